@@ -1,0 +1,1 @@
+"""Agents that learn, and their trainers. All but `settings` and `weights` need torch."""

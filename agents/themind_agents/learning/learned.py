@@ -1,0 +1,78 @@
+"""An agent that our PPO trained."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from themind import OBSERVATION, PLAY
+from themind.core.records import Array
+from themind_agents.learning.network import Actor, Intent, column
+from themind_agents.learning.settings import PPOSettings
+from themind_agents.minds.features import COLUMN, FEATURES, MIND, PATIENCE_CENTRE, digest
+from themind_agents.policy import Policy, is_new_game
+
+
+class Thought(NamedTuple):
+    features: Tensor
+    new_game: Tensor
+    intent: Intent
+
+
+class Learned(Policy):
+    """It takes its likeliest action and its mean wait. Only training samples them."""
+
+    decisions = True
+
+    def __init__(self, settings: PPOSettings, name: str = "learned") -> None:
+        self.name = name
+        self.actor = Actor(settings.hidden, settings.memory == "gru", settings.free_waits)
+        self._remembers = settings.memory != "none"
+        # Without memory, a seat would forget each slice as soon as it was called empty.
+        habits = settings.habits
+        self._habits = habits.model_copy(update={"slices": habits.slices and self._remembers})
+        self._record = self._habits.record()
+
+    def memory(self, seats: int) -> Array:
+        fields: list[Any] = [("mind", MIND), ("state", "f4", (self.actor.state_size,))]
+        return np.zeros(seats, np.dtype(fields, align=True))
+
+    def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
+        features, _, intent = self.think(observations, memory)
+        actions = intent.logits.argmax(dim=-1)
+        decisions = as_decisions(features, actions, pick(intent.waits, actions))
+        decisions[column(features, "focusing").cpu().numpy() > 0] = PLAY, 0
+        return decisions
+
+    @torch.no_grad()
+    def think(self, observations: Array, memory: Array) -> Thought:
+        """Update the memory and run the network, for one step."""
+        digested = np.empty((len(observations), len(COLUMN)), np.float32)
+        minds = memory["mind"]
+        views = OBSERVATION.named(observations)
+        digest(views, minds, self._record, self._remembers, digested.view(FEATURES)[:, 0])
+        device = self.actor.defer.device
+        features, new_game, state = (
+            torch.from_numpy(array).to(device)
+            for array in (digested, is_new_game(observations), memory["state"].copy())
+        )
+        logits, waits, curve, state = self.actor(features[None], new_game[None], state)
+        minds["tracker"]["curve"], memory["state"] = curve[0].cpu().numpy(), state.cpu().numpy()
+        return Thought(features, new_game, Intent(logits[0], waits[0], curve[0], state))
+
+
+def pick(values: Tensor, actions: Tensor) -> Tensor:
+    return values.gather(-1, actions[..., None])[..., 0]
+
+
+def own_counts(features: Tensor, waits: Tensor) -> Tensor:
+    """Turn the network's waits into counts of one's own clock, not yet rounded."""
+    patience = torch.expm1(2 * (column(features, "patience") + PATIENCE_CENTRE))
+    counts = torch.expm1(waits.clamp(0, 20)) * column(features, "pace").exp()
+    return torch.minimum(counts, patience)
+
+
+def as_decisions(features: Tensor, actions: Tensor, waits: Tensor) -> Array:
+    counts = own_counts(features, waits).nan_to_num().round().long()
+    return torch.stack([actions, counts], dim=-1).cpu().numpy()

@@ -1,0 +1,1 @@
+"""The compiled parts of agents. Like the agents, they read observations and nothing else."""

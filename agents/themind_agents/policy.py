@@ -1,0 +1,67 @@
+"""What every agent is made of: a rule that acts for many independent seats at once."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from themind import OBSERVATION, WAIT, Clock, Settings
+from themind.core.records import Array
+
+
+class Policy(ABC):
+    """Row i of the observations, the memory and the result all belong to one seat."""
+
+    name = "policy"
+    decisions = False  # acts once per silence, with (action, count to wait)
+    clock: Clock | None = None  # evaluation gives its seat this clock instead of the table's
+
+    def memory(self, seats: int) -> Array:
+        """Blank memory, one row per seat. `act` wipes a row when its seat meets a new game."""
+        return np.zeros((seats, 0))
+
+    @abstractmethod
+    def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
+        """Map (seats, features) to (seats,) actions or (seats, 2) decisions, updating memory."""
+
+    def check(self, settings: Settings) -> None:  # noqa: B027 (most policies fit every game)
+        """Raise ValueError if this policy cannot play with these settings."""
+
+
+def is_new_game(observations: Array) -> Array:
+    views = OBSERVATION.named(observations)
+    return (views["count"] == 0) & ~views["last_action"].any(axis=-1)
+
+
+class OnTicks(Policy):
+    """Lets a decision policy play on ticks: it decides as a silence starts, then counts."""
+
+    def __init__(self, inner: Policy) -> None:
+        self.inner, self.name, self.clock = inner, inner.name, inner.clock
+
+    def memory(self, seats: int) -> Array:
+        inner = self.inner.memory(seats)
+        kept = ("inner", inner.dtype, inner.shape[1:])
+        memory = np.zeros(seats, np.dtype([("action", "i8"), ("left", "i8"), kept], align=True))
+        memory["inner"] = inner
+        return memory
+
+    def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
+        left = memory["left"]
+        left -= 1
+        starting = (observations[:, OBSERVATION.start["count"]] == 0).nonzero()[0]
+        if len(starting):
+            inner = memory["inner"][starting]
+            plans = self.inner.act(observations[starting], inner, rng)
+            memory["inner"][starting] = inner
+            memory["action"][starting], left[starting] = plans.T
+        return np.where(left == 0, memory["action"], WAIT)
+
+    def check(self, settings: Settings) -> None:
+        self.inner.check(settings)
+
+
+def in_form(policy: Policy, decisions: bool) -> Policy:
+    """The policy as it plays on ticks or on decisions."""
+    if decisions and not policy.decisions:
+        raise ValueError(f"{policy.name} acts on ticks, so it cannot play on decisions")
+    return OnTicks(policy) if policy.decisions and not decisions else policy

@@ -1,0 +1,84 @@
+"""PettingZoo's turn-by-turn interface. Seats choose in turn, and the tick runs after the last."""
+
+from typing import Any
+
+from gymnasium import Space
+from pettingzoo import AECEnv
+
+from themind import spaces
+from themind.core.records import Array
+from themind.events import Event
+from themind.parallel import TickEnv
+
+
+class TurnEnv(AECEnv):
+    """Unlike PettingZoo's own conversion, it refuses a bad action on the turn that brings it."""
+
+    metadata = TickEnv.metadata
+
+    def __init__(self, **config: Any) -> None:
+        self.game = game = TickEnv(**config)
+        self.possible_agents, self.agents = game.possible_agents, []
+        self.observation_spaces = game.observation_spaces
+        self.action_spaces = game.action_spaces
+        self.state_space, self.render_mode = game.state_space, game.render_mode
+        self._checked = spaces.ActionCheck((), game.settings, decisions=False)
+
+    @property
+    def max_cycles(self) -> int | None:
+        return self.game.max_cycles
+
+    @max_cycles.setter
+    def max_cycles(self, steps: int | None) -> None:
+        self.game.max_cycles = steps
+
+    @property
+    def events(self) -> list[Event]:
+        return self.game.events
+
+    def observation_space(self, agent: str) -> Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self._observations, self.infos = self.game.reset(seed, options)
+        self.agents = self.possible_agents[:]
+        self.agent_selection = self.agents[0]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self._chosen: dict[str, Any] = {}
+
+    def observe(self, agent: str) -> Any:
+        self.game.tables.require_started()
+        return self._observations[agent]
+
+    def step(self, action: Any) -> None:
+        if not self.agents:
+            self.game.step({})  # raises the error that fits
+        agent = self.agent_selection
+        if not self.game.agents:
+            self._was_dead_step(action)
+            return
+        self._chosen[agent] = self._checked.one(action)
+        self._cumulative_rewards[agent] = 0.0
+        if len(self._chosen) < len(self.agents):
+            self.rewards = dict.fromkeys(self.agents, 0.0)
+        else:
+            step = self.game.step(self._chosen)
+            self._observations, self.rewards, self.terminations, self.truncations, self.infos = step
+            self._accumulate_rewards()
+            self._chosen = {}
+        self.agent_selection = self.agents[len(self._chosen)]
+
+    def state(self) -> Array:
+        return self.game.state()
+
+    def render(self) -> Any:
+        return self.game.render()
+
+    def close(self) -> None:
+        self.game.close()

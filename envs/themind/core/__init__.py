@@ -1,0 +1,1 @@
+"""The game itself, compiled by Numba. It checks no input: the interfaces above it do."""

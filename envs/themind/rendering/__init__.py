@@ -1,0 +1,1 @@
+"""The table as a spectator sees it, drawn from the event log."""

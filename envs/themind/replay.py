@@ -1,0 +1,38 @@
+"""Saved games. They hold the events themselves, so they outlive any change to the simulation."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from themind.events import Event
+from themind.files import write_atomically
+from themind.settings import Settings
+from themind.validation import Checked
+from themind.versions import check_stamp, stamp
+
+
+class Replay(Checked):
+    settings: Settings
+    events: list[Event]
+    agents: list[str] = []  # noqa: RUF012 (pydantic copies defaults)
+
+    def save(self, path: str | Path) -> None:
+        stored = {
+            "stamp": stamp("replay"),
+            "settings": self.settings.model_dump(),
+            "agents": self.agents,
+            "events": [asdict(event) for event in self.events],
+        }
+        write_atomically(Path(path), json.dumps(stored))
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Replay":
+        try:
+            stored = json.loads(Path(path).read_bytes())
+        except ValueError as error:
+            raise ValueError(f"{path} is cut short or is not a replay: {error}") from None
+        check_stamp(stored.pop("stamp", None) if isinstance(stored, dict) else None, "replay", path)
+        try:
+            return cls.of(stored)
+        except ValueError as error:
+            raise ValueError(f"{path} is damaged: {error}") from None

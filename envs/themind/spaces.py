@@ -1,0 +1,73 @@
+"""Gymnasium spaces, and the check that actions lie in them."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box, Dict, Discrete, MultiDiscrete, Space
+
+from themind.core.layout import Layout
+from themind.core.observation import OBSERVATION
+from themind.core.records import ACTIONS, Array
+from themind.core.stepping import first_out_of_range
+from themind.settings import Settings
+
+
+class Decision(MultiDiscrete):
+    """(action, count to wait). `sample` also takes the action mask alone, as infos give it."""
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Array:
+        if isinstance(mask, np.ndarray):
+            mask = (mask, np.ones(self.nvec[1], np.int8))
+        return super().sample(mask, probability)
+
+
+def box(layout: Layout) -> Box:
+    return Box(layout.low, layout.high, dtype=np.float32)
+
+
+def observation_space(settings: Settings, with_mask: bool = False) -> Space[Any]:
+    if not with_mask:
+        return box(OBSERVATION)
+    mask = Box(0, 1, (settings.actions,), np.int8)
+    return Dict({"observation": box(OBSERVATION), "action_mask": mask})
+
+
+def action_space(settings: Settings, decisions: bool) -> Space[Any]:
+    if decisions:
+        return Decision([settings.actions, settings.patience + 1])
+    return Discrete(settings.actions)
+
+
+class ActionCheck:
+    """Turns one action or decision per seat into flat int64, or says what is wrong with them."""
+
+    def __init__(self, seats: tuple[int, ...], settings: Settings, decisions: bool) -> None:
+        self._shape = (*seats, 2) if decisions else seats
+        self._limits = np.array([settings.actions, settings.patience + 1][: 1 + decisions])
+        self._known = frozenset(range(settings.actions))
+
+    def one(self, action: Any) -> int:
+        """Check a single action, with a shortcut for the usual types."""
+        if type(action) in (int, np.int64) and action in self._known:
+            return action
+        return int(self(action)[0])
+
+    def __call__(self, actions: Any) -> Array:
+        try:
+            array = np.asarray(actions)
+        except ValueError:
+            raise ValueError(f"actions must have shape {self._shape}, not a ragged one") from None
+        if array.shape != self._shape:
+            pair = ", ending in (action, count to wait)" if len(self._limits) == 2 else ""
+            raise ValueError(f"actions must have shape {self._shape}{pair}, not {array.shape}")
+        if array.dtype.kind not in "iu":
+            raise ValueError(f"actions must be integers, not {array.dtype}")
+        # A read-only array is another type to Numba, which would compile the game again.
+        flat = array.astype(np.int64, copy=not array.flags.writeable).ravel()
+        at = first_out_of_range(flat, self._limits)
+        if at < 0:
+            return flat
+        if at % len(self._limits) == 1:
+            raise ValueError(f"count {flat[at]} is not from 0 to patience ({self._limits[1] - 1})")
+        known = ", ".join(f"{n} {name}" for n, name in enumerate(ACTIONS[: self._limits[0]]))
+        raise ValueError(f"action {flat[at]} does not exist; choose from {known}")

@@ -1,0 +1,1 @@
+PUBLISHED={"clock":"human","max_signals":3}

@@ -1,0 +1,94 @@
+"""The search behind the scripts' numbers: the cross-entropy method, within each field's bounds."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from themind import Settings
+from themind.validation import Checked
+from themind_agents.expert import Expert, Sacrifice, Tactics, setting_key
+from themind_agents.policy import Policy
+from themind_agents.scripted import Counting, Style
+from themind_experiments.evaluation import PUBLISHED
+from themind_experiments.games import results
+
+FIRST_SEED = 1_000_000  # far from the seeds that figures are reported on
+MISTAKE_COST = 0.5  # in levels; it tells apart candidates that clear nearly everything
+SIGNAL_FIELDS = {
+    *("width", "stop_bias", "defer", "sliced_end", "hurried_end", "sliced_bend", "stop_margin"),
+    *("star_signals", "stars_kept", "star_lives", "blind_star_level"),
+}
+
+Numbers = dict[str, float]
+Bounds = dict[str, tuple[float, float]]
+
+
+class Effort(NamedTuple):
+    generations: int = 12
+    games: int = 512
+
+
+def search(
+    make: Callable[[Numbers], Policy],
+    start: Numbers,
+    bounds: Bounds,
+    settings: Settings,
+    effort: Effort,
+) -> Numbers:
+    low, high = np.array(list(bounds.values())).T
+    mean, spread = np.array([start[name] for name in bounds], float), (high - low) / 6
+    rng = np.random.default_rng(FIRST_SEED)
+    pairs = 3 + len(bounds) // 2
+
+    def named(values: Any) -> Numbers:
+        return {name: float(f"{value:.3g}") for name, value in zip(bounds, values, strict=True)}
+
+    def score(values: Any, seed: int) -> float:
+        games = results([make(named(values))] * settings.players, settings, effort.games, seed)
+        return float(np.mean(games["levels_cleared"] - MISTAKE_COST * games["mistakes"]))
+
+    for generation in range(effort.generations):
+        steps = rng.standard_normal((pairs, len(bounds))) * spread
+        candidates = np.clip(mean + np.concatenate([steps, -steps]), low, high)
+        scores = [score(values, FIRST_SEED + generation) for values in candidates]
+        elite = candidates[np.argsort(scores)[-max(2, 2 * pairs // 3) :]]
+        # Partial steps, because the scores are noisy.
+        mean, spread = (mean + 2 * elite.mean(axis=0)) / 3, (spread + elite.std(axis=0)) / 2
+    return named(mean)
+
+
+def tune(agent: str, effort: Effort) -> Iterator[tuple[str, Numbers]]:
+    """Yield (setting, numbers) for "sync", "expert" or "sacrifice"."""
+    if agent == "sync":
+        yield "all", search(_sync, {"pace": 1}, {"pace": (0.5, 4)}, Settings.of(PUBLISHED), effort)
+        return
+    for silent, players in product((False, True), (2, 3, 4)):
+        settings = Settings.of(PUBLISHED).but(players=players, sacrifice=agent == "sacrifice")
+        if silent:
+            settings = settings.but(max_signals=0)
+        model, make = (Tactics, _expert) if agent == "expert" else (Sacrifice, _sacrifice)
+        bounds = {
+            name: ends
+            for name, ends in _bounds(model).items()
+            if not (silent and name in SIGNAL_FIELDS)
+        }
+        yield setting_key(players, silent), search(make, dict(model()), bounds, settings, effort)
+
+
+def _bounds(model: type[Checked]) -> Bounds:
+    fields = model.model_json_schema()["properties"]
+    return {name: (f["minimum"], f["maximum"]) for name, f in fields.items() if "minimum" in f}
+
+
+def _sync(numbers: Numbers) -> Policy:
+    return Counting([Style.of({"adapts": True, **numbers})])
+
+
+def _expert(numbers: Numbers) -> Policy:
+    return Expert(Tactics.of(numbers))
+
+
+def _sacrifice(numbers: Numbers) -> Policy:
+    return Expert(sacrifice=Sacrifice.of(numbers))
