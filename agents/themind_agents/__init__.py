@@ -1,1 +1,8 @@
+"""Agents for The Mind: scripts, learned teams, and their trainers."""
 
+from themind_agents.agent import Agent
+from themind_agents.loading import load, load_policy, names
+from themind_agents.policy import Policy
+from themind_agents.scripted import Counting, Style
+
+__all__ = ["Agent", "Counting", "Policy", "Style", "load", "load_policy", "names"]

@@ -64,12 +64,12 @@ class Tactics(Habits):
 class Sacrifice(Checked):
     """When to open a level with one's highest card. A life that would be wasted always serves."""
 
-    sacrifice_card: float = Field(90, ge=50, le=DECK + 1, description="Lowest card worth it")
-    sacrifice_level: float = Field(12.5, ge=1, le=13, description="First level to spend a life")
-    sacrifice_lives: float = Field(4.5, ge=1.5, le=6, description="Fewest lives to spend one from")
+    sacrifice_card: float = Field(90, ge=50, le=98, description="Lowest card worth it")
+    sacrifice_level: float = Field(9, ge=1, le=12, description="First level to spend a life")
+    sacrifice_lives: float = Field(3.5, ge=1.5, le=5, description="Fewest lives to spend one from")
 
 
-NO_SACRIFICE = Sacrifice(sacrifice_card=DECK + 1)
+NO_SACRIFICE = Sacrifice().model_copy(update={"sacrifice_card": DECK + 1})
 
 
 def _filled(record: Array, values: Mapping[str, Any]) -> Array:
@@ -100,6 +100,7 @@ class Expert(Policy):
         self, tactics: Tactics | None = None, sacrifice: Sacrifice | Literal["tuned"] = NO_SACRIFICE
     ) -> None:
         self.name = "expert" if sacrifice == NO_SACRIFICE else "sacrifice"
+        self.home = {"sacrifice": sacrifice != NO_SACRIFICE}
         found = tuned()
         self._plans = np.zeros((MAX_PLAYERS - 1, 2), expert.PLAN)
         for row, silent in np.ndindex(self._plans.shape):
@@ -110,6 +111,9 @@ class Expert(Policy):
 
     def memory(self, seats: int) -> Array:
         return np.zeros(seats, tracker.TRACKER)
+
+    def pace(self, memory: Array) -> Array:
+        return memory["pace"]["mean"]
 
     def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
         decisions = np.empty((len(observations), 2), np.int64)

@@ -1,10 +1,12 @@
 """What every agent is made of: a rule that acts for many independent seats at once."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from themind import OBSERVATION, WAIT, Clock, Settings
+from themind import ACTIONS, OBSERVATION, PLAY, WAIT, Clock, Settings
 from themind.core.records import Array
 
 
@@ -13,6 +15,7 @@ class Policy(ABC):
 
     name = "policy"
     decisions = False  # acts once per silence, with (action, count to wait)
+    home: Mapping[str, Any] = {}  # settings that it is scored in by default
     clock: Clock | None = None  # evaluation gives its seat this clock instead of the table's
 
     def memory(self, seats: int) -> Array:
@@ -23,6 +26,10 @@ class Policy(ABC):
     def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
         """Map (seats, features) to (seats,) actions or (seats, 2) decisions, updating memory."""
 
+    def pace(self, memory: Array) -> Array:
+        """Per seat, ln of the factor by which it now stretches its waits to match the team."""
+        return np.zeros(len(memory))
+
     def check(self, settings: Settings) -> None:  # noqa: B027 (most policies fit every game)
         """Raise ValueError if this policy cannot play with these settings."""
 
@@ -30,6 +37,15 @@ class Policy(ABC):
 def is_new_game(observations: Array) -> Array:
     views = OBSERVATION.named(observations)
     return (views["count"] == 0) & ~views["last_action"].any(axis=-1)
+
+
+def legal_actions(observations: Array) -> Array:
+    """(seats, 5) booleans: the action mask, sacrifice included, from observations alone."""
+    views = OBSERVATION.named(observations)
+    legal = np.empty((len(views), len(ACTIONS)), bool)
+    legal[:, WAIT] = True
+    legal[:, PLAY:] = views["may"] > views["committed"][:, None]
+    return legal
 
 
 class OnTicks(Policy):
@@ -41,20 +57,21 @@ class OnTicks(Policy):
     def memory(self, seats: int) -> Array:
         inner = self.inner.memory(seats)
         kept = ("inner", inner.dtype, inner.shape[1:])
-        memory = np.zeros(seats, np.dtype([("action", "i8"), ("left", "i8"), kept], align=True))
+        memory = np.zeros(seats, np.dtype([("action", "i8"), ("due", "f4"), kept], align=True))
         memory["inner"] = inner
         return memory
 
     def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
-        left = memory["left"]
-        left -= 1
-        starting = (observations[:, OBSERVATION.start["count"]] == 0).nonzero()[0]
+        counts = observations[:, OBSERVATION.start["count"]]
+        starting = (counts == 0).nonzero()[0]
         if len(starting):
             inner = memory["inner"][starting]
             plans = self.inner.act(observations[starting], inner, rng)
             memory["inner"][starting] = inner
-            memory["action"][starting], left[starting] = plans.T
-        return np.where(left == 0, memory["action"], WAIT)
+            memory["action"][starting] = plans[:, 0]
+            memory["due"][starting] = np.log(plans[:, 1] + 0.5) / 2  # half a count early, encoded
+        free = observations[:, OBSERVATION.start["committed"]] == 0
+        return memory["action"] * (free & (counts > memory["due"]))
 
     def check(self, settings: Settings) -> None:
         self.inner.check(settings)

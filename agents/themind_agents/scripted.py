@@ -1,20 +1,17 @@
 """The simple scripts: `random`, `eager`, and players who count."""
 
-import json
 import math
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from themind import CLOCKS, OBSERVATION, PLAY, WAIT
-from themind.core.records import DECK, Array
+from themind import CLOCKS, OBSERVATION, PLAY
+from themind.core.records import Array
 from themind.validation import Checked
-from themind_agents.minds import counting, expert, tracker
-from themind_agents.policy import Policy, is_new_game
-
+from themind_agents.minds import counting
+from themind_agents.policy import Policy, is_new_game, legal_actions
 
 
 class Random(Policy):
@@ -23,16 +20,8 @@ class Random(Policy):
     name = "random"
 
     def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
-        return (rng.random((len(observations), 5)) * legal_actions(observations)).argmax(axis=1)
-
-
-def legal_actions(observations: Array) -> Array:
-    """(seats, 5) booleans: the action mask, sacrifice included, from observations alone."""
-    views = OBSERVATION.named(observations)
-    legal = np.empty((len(views), 5), bool)
-    legal[:, WAIT] = True
-    legal[:, PLAY:] = views["may"] > views["committed"][:, None]
-    return legal
+        legal = legal_actions(observations)
+        return (rng.random(legal.shape) * legal).argmax(axis=1)
 
 
 class Eager(Policy):
@@ -41,7 +30,7 @@ class Eager(Policy):
     name, decisions = "eager", True
 
     def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
-        return np.tile([PLAY, 0], (len(observations), 1))
+        return legal_actions(observations)[:, PLAY, None] * np.array([PLAY, 0])
 
 
 class Style(Checked):
@@ -64,7 +53,13 @@ class Counting(Policy):
         if len(styles) == 1 and styles[0].clock:
             self.clock = CLOCKS[styles[0].clock]
         rows = [
-            (s.pace, s.bend, s.adapts, s.votes != "never", 25 if s.votes == "proposes" else math.inf)
+            (
+                s.pace,
+                s.bend,
+                s.adapts,
+                s.votes != "never",
+                25 if s.votes == "proposes" else math.inf,
+            )
             for s in styles
         ]
         self._styles = np.array(rows, counting.STYLE)
@@ -73,6 +68,9 @@ class Counting(Policy):
         memory = np.zeros(seats, counting.COUNTER)
         memory["style"] = self._styles[0]
         return memory
+
+    def pace(self, memory: Array) -> Array:
+        return memory["pace"]["mean"]
 
     def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
         if len(self._styles) > 1:

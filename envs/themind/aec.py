@@ -58,7 +58,7 @@ class TurnEnv(AECEnv):
 
     def step(self, action: Any) -> None:
         if not self.agents:
-            self.game.step({})  # raises the error that fits
+            self.game.require_in_play()
         agent = self.agent_selection
         if not self.game.agents:
             self._was_dead_step(action)

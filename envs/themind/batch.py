@@ -51,7 +51,9 @@ class BatchEnv:
         self.action_space = spaces.action_space(self.settings, self.decisions)
         self.state_space = spaces.box(STATE)
         self._finals = self.tables.finals(self.games)
-        self._checked = spaces.ActionCheck((self.games, self.players), self.settings, self.decisions)
+        self._checked = spaces.ActionCheck(
+            (self.games, self.players), self.settings, self.decisions
+        )
         self._spans = split(self.games, self.threads)
 
     @property

@@ -6,7 +6,7 @@ import numpy as np
 
 from themind.core import scales
 from themind.core.observation import OBSERVATION
-from themind.core.records import PLAY, WAIT
+from themind.core.records import PLAY, WAIT, Array
 
 _PER_SEAT = ("hand_sizes", "raised", "ready", "discards", "signals_left")
 
@@ -21,16 +21,23 @@ class Decoded(dict[str, Any]):
             raise AttributeError(name) from None
 
 
+def one_observation(observation: Any) -> Array:
+    """One player's observation as a checked array, whether or not it came with its mask."""
+    if isinstance(observation, dict):
+        if "observation" not in observation:
+            raise ValueError(f"expected one player's observation, not a dict of {[*observation]}")
+        observation = observation["observation"]
+    array = np.asarray(observation, np.float32)
+    if array.shape != (OBSERVATION.size,):
+        raise ValueError(f"an observation has shape ({OBSERVATION.size},), not {array.shape}")
+    if not ((array >= 0) & (array <= OBSERVATION.high)).all():
+        raise ValueError("this observation lies outside the observation space; was it rescaled?")
+    return array
+
+
 def decode(observation: Any) -> Decoded:
     """One player's observation as plain values. Lists by seat start with the observer's own."""
-    if isinstance(observation, dict) and "observation" in observation:
-        observation = observation["observation"]
-    if np.shape(observation) != (OBSERVATION.size,):
-        raise ValueError(
-            f"decode takes one player's observation, of shape ({OBSERVATION.size},), "
-            f"not {type(observation).__name__} of shape {np.shape(observation)}"
-        )
-    values = np.asarray(observation).tolist()
+    values = one_observation(observation).tolist()
     view = Decoded()
     for name, size, scale, _ in OBSERVATION.features:
         at = OBSERVATION.start[name]

@@ -91,6 +91,11 @@ class TickEnv(ParallelEnv):
             raise RuntimeError("the event log is off: make the environment with log_events=True")
         return self._log
 
+    @property
+    def observations(self) -> Array:
+        """(1, players, features), overwritten by the next step."""
+        return self._outputs[0]
+
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]
 
@@ -109,9 +114,7 @@ class TickEnv(ParallelEnv):
         return observations, infos
 
     def step(self, actions: Mapping[str, Any]) -> Step:
-        if not self.agents:
-            self.tables.require_started()
-            raise RuntimeError("the game is over: call reset() to start another")
+        self.require_in_play()
         try:
             chosen = [actions[agent] for agent in self.agents]
         except (KeyError, TypeError, IndexError):
@@ -119,6 +122,11 @@ class TickEnv(ParallelEnv):
         if not chosen or len(chosen) != len(actions):
             raise ValueError(f"step takes a dict with one action for each of {self.agents}")
         return self._run(DECIDE if self.decisions else TICK, self._checked(chosen))
+
+    def require_in_play(self) -> None:
+        if not self.agents:
+            self.tables.require_started()
+            raise RuntimeError("the game is over: call reset() to start another")
 
     def state(self) -> Array:
         """The whole table, hidden cards and clocks included."""

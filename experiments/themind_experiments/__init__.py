@@ -1,1 +1,1 @@
-
+"""Training from configs, evaluation, pictures and the command line."""

@@ -11,11 +11,10 @@ from themind.validation import Checked
 from themind_agents.expert import Expert, Sacrifice, Tactics, setting_key
 from themind_agents.policy import Policy
 from themind_agents.scripted import Counting, Style
-from themind_experiments.evaluation import PUBLISHED
+from themind_experiments.evaluation import MISTAKE_COST, PUBLISHED
 from themind_experiments.games import results
 
 FIRST_SEED = 1_000_000  # far from the seeds that figures are reported on
-MISTAKE_COST = 0.5  # in levels; it tells apart candidates that clear nearly everything
 SIGNAL_FIELDS = {
     *("width", "stop_bias", "defer", "sliced_end", "hurried_end", "sliced_bend", "stop_margin"),
     *("star_signals", "stars_kept", "star_lives", "blind_star_level"),
@@ -47,7 +46,8 @@ def search(
 
     def score(values: Any, seed: int) -> float:
         games = results([make(named(values))] * settings.players, settings, effort.games, seed)
-        return float(np.mean(games["levels_cleared"] - MISTAKE_COST * games["mistakes"]))
+        cost = 0 if settings.sacrifice else MISTAKE_COST  # a sacrifice is a mistake by design
+        return float(np.mean(games["levels_cleared"] - cost * games["mistakes"]))
 
     for generation in range(effort.generations):
         steps = rng.standard_normal((pairs, len(bounds))) * spread

@@ -30,20 +30,22 @@ class Learned(Policy):
         self.actor = Actor(settings.hidden, settings.memory == "gru", settings.free_waits)
         self._remembers = settings.memory != "none"
         # Without memory, a seat would forget each slice as soon as it was called empty.
-        habits = settings.habits
-        self._habits = habits.model_copy(update={"slices": habits.slices and self._remembers})
-        self._record = self._habits.record()
+        self._habits = settings.habits.record()
+        self._habits["slices"] &= self._remembers
 
     def memory(self, seats: int) -> Array:
         fields: list[Any] = [("mind", MIND), ("state", "f4", (self.actor.state_size,))]
         return np.zeros(seats, np.dtype(fields, align=True))
 
+    def pace(self, memory: Array) -> Array:
+        return memory["mind"]["tracker"]["pace"]["mean"]
+
     def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
         features, _, intent = self.think(observations, memory)
         actions = intent.logits.argmax(dim=-1)
-        decisions = as_decisions(features, actions, pick(intent.waits, actions))
-        decisions[column(features, "focusing").cpu().numpy() > 0] = PLAY, 0
-        return decisions
+        # Agents that trained with automatic focus have not learned to get ready.
+        actions[column(features, "focusing") * column(features, "may_play") > 0] = PLAY
+        return as_decisions(features, actions, pick(intent.waits, actions))
 
     @torch.no_grad()
     def think(self, observations: Array, memory: Array) -> Thought:
@@ -51,7 +53,7 @@ class Learned(Policy):
         digested = np.empty((len(observations), len(COLUMN)), np.float32)
         minds = memory["mind"]
         views = OBSERVATION.named(observations)
-        digest(views, minds, self._record, self._remembers, digested.view(FEATURES)[:, 0])
+        digest(views, minds, self._habits, self._remembers, digested.view(FEATURES)[:, 0])
         device = self.actor.defer.device
         features, new_game, state = (
             torch.from_numpy(array).to(device)

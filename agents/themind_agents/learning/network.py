@@ -63,7 +63,8 @@ class Actor(nn.Module):
         curve = self._curve(features)
         signal_wait = curve[..., SIGNAL_KNOT] + self.defer * column(features, "deferring")
         by_action = [torch.zeros_like(signal_wait)] * len(ACTIONS)
-        by_action[PLAY] = read_curve(curve, column(features, "position"))
+        playing = 1 - column(features, "focusing")
+        by_action[PLAY] = read_curve(curve, column(features, "position")) * playing
         by_action[STOP] = signal_wait
         by_action[RAISE_HAND] = signal_wait * (1 - column(features, "partner_raised"))
         waits = torch.stack(by_action, dim=-1)

@@ -80,7 +80,9 @@ class PPO(Trainer):
             # Minibatches hold whole tables, for the GRU and for the order loss.
             for games in torch.randperm(s.games, generator=self.random).chunk(s.minibatches):
                 batch = Rollout(*(field[:, games] for field in rollout))
-                parts = self._losses(batch, first_state[games], advantages[:, games], returns[:, games])
+                parts = self._losses(
+                    batch, first_state[games], advantages[:, games], returns[:, games]
+                )
                 self._descend(parts)
                 metrics.append(torch.stack(list(parts.values())).detach())
         self.steps += s.games * s.horizon

@@ -1,13 +1,13 @@
 """What a config can say about a trainer. Reading these needs no torch."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from themind.validation import Checked
 from themind_agents.expert import Habits
 
-MAX_ROLLOUT = 2**22  # games times horizon
+MAX_ROLLOUT = 2**20  # games times horizon
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -24,6 +24,14 @@ class Common(Checked):
     entropy: float = Field(0.01, ge=0, le=10, description="Weight of the entropy bonus")
     hidden: int = Field(64, ge=4, le=1024, description="Width of the hidden layers")
     device: Literal["cpu", "cuda"] = Field("cpu", description="Where the networks train")
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if self.games * self.horizon > MAX_ROLLOUT:
+            raise ValueError(f"games times horizon is over the limit of {MAX_ROLLOUT:,}")
+        if self.minibatches > self.games:
+            raise ValueError(f"minibatches ({self.minibatches}) exceeds games ({self.games})")
+        return self
 
 
 class PPOSettings(Common):

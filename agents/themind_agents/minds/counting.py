@@ -2,7 +2,7 @@
 
 from themind.core.jit import compiled, kernel
 from themind.core.observation import View, may
-from themind.core.records import PLAY, RAISE_HAND, Array, Double, Flag, dtype_of
+from themind.core.records import PLAY, RAISE_HAND, WAIT, Array, Double, Flag, dtype_of
 from themind.core.scales import from_time
 from themind_agents.minds.reading import (
     Pace,
@@ -52,7 +52,7 @@ def _decide(view: View, counter: Counter) -> tuple[int, int]:
         learn_pace(pace, view, _wait(style, counts(view.last_gap)), 0.0, 0.0)
 
     if view.focusing:
-        return PLAY, 0
+        return PLAY if may(view, PLAY) else WAIT, 0
     gap = card(view.hand[0]) - card(view.top)
     scale = exp(pace.mean)
     if view.blind:
@@ -66,7 +66,7 @@ def _decide(view: View, counter: Counter) -> tuple[int, int]:
                 return RAISE_HAND, JOIN_AFTER
         elif gap >= style.proposes_from and not view.blind:
             return RAISE_HAND, whole_counts(wait / 2, view)
-    return PLAY, whole_counts(wait, view)
+    return PLAY if may(view, PLAY) else WAIT, whole_counts(wait, view)
 
 
 @compiled

@@ -19,7 +19,15 @@ from themind.core.records import (
 )
 from themind.core.rules import LEVELS_THAT_EARN_A_LIFE
 from themind.core.scales import from_share
-from themind_agents.minds.reading import is_new_game, exp, card, cards_held, level, partner_has_hand_up, whole_counts
+from themind_agents.minds.reading import (
+    card,
+    cards_held,
+    exp,
+    is_new_game,
+    level,
+    partner_has_hand_up,
+    whole_counts,
+)
 from themind_agents.minds.tracker import KNOTS, Habits, Tracker, curve_at, is_sliced, track
 
 # An unsliced curve can run to the end of patience. A sliced one leaves room for the stop, and
@@ -61,7 +69,7 @@ def _decide(view: View, tracker: Tracker, plan: Plan) -> tuple[int, int]:
         tracker.curve[knot] = plan.curves[shape, knot] * 2 * view.patience
 
     if view.focusing:
-        return PLAY, 0
+        return PLAY if may(view, PLAY) else WAIT, 0
     if partner_has_hand_up(view) and may(view, RAISE_HAND) and not view.raised[0]:
         return RAISE_HAND, 0
     if may(view, SACRIFICE) and _sacrifice_pays(view, plan):

@@ -6,7 +6,15 @@ from themind.core.jit import compiled, kernel
 from themind.core.observation import View, last_was
 from themind.core.records import DECK, MAX_PLAYERS, PLAY, Array, Byte, Flag, dtype_of
 from themind.core.rules import LEVELS_THAT_EARN_A_LIFE, LEVELS_THAT_EARN_A_STAR
-from themind_agents.minds.reading import card, cards_held, exp, is_new_game, level, log, partner_has_hand_up
+from themind_agents.minds.reading import (
+    card,
+    cards_held,
+    exp,
+    is_new_game,
+    level,
+    log,
+    partner_has_hand_up,
+)
 from themind_agents.minds.rhythm import Rhythm, doubt, expected_log_wait, follow_rhythm
 from themind_agents.minds.tracker import Habits, Tracker, is_sliced, track
 

@@ -33,9 +33,9 @@ from themind_agents.minds.reading import (
     cards_held,
     counts,
     exp,
-    log,
     forget_pace,
     learn_pace,
+    log,
 )
 
 SEGMENTS = 8

@@ -6,7 +6,7 @@ import numpy as np
 
 from themind.core.chance import normal, uniform
 from themind.core.jit import compiled, inlined
-from themind.core.records import everyone, NOBODY, PLAY, WAIT, Game, Rules, Seat
+from themind.core.records import NOBODY, PLAY, WAIT, Game, Rules, Seat, everyone
 
 NOT_YET = -1
 MAX_LOG_RATE = 30.0  # keeps times finite however long a clock drifts

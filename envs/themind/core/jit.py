@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.extending import register_jitable
 from platformdirs import user_cache_dir
 
@@ -44,6 +45,23 @@ def kernel(function: Function) -> Function:
         return cast(Function, jit(function))
     finally:
         settings.CACHE_DIR = usual
+
+
+def announce_compiling(tell: Callable[[str], None]) -> None:
+    """Call `tell` once, if this process has to compile anything."""
+
+    class Once(event.Listener):
+        told = False
+
+        def on_start(self, _: event.Event) -> None:
+            if not self.told:
+                self.told = True
+                tell("Compiling for this machine. It takes up to half a minute, and is kept.")
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    event.register("numba:compile", Once())
 
 
 @cache

@@ -8,7 +8,6 @@ from themind.core import scales
 from themind.core.jit import compiled, inlined
 from themind.core.layout import Feature, Layout
 from themind.core.records import (
-    everyone,
     ACTIONS,
     DECK,
     MAX_LEVEL,
@@ -21,6 +20,7 @@ from themind.core.records import (
     Game,
     Rules,
     Seat,
+    everyone,
 )
 from themind.core.scales import to_log, to_share, to_signals, to_time
 

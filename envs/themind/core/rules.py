@@ -3,7 +3,6 @@
 from themind.core.chance import bits, uniform
 from themind.core.jit import compiled
 from themind.core.records import (
-    everyone,
     DECK,
     MAX_LEVEL,
     MAX_LIVES,
@@ -18,6 +17,7 @@ from themind.core.records import (
     Opening,
     Rules,
     Seat,
+    everyone,
 )
 
 LEVELS_THAT_EARN_A_STAR = (2, 5, 8)

@@ -37,7 +37,9 @@ def from_time(value: float) -> float:
 
 @inlined
 def to_signals(left: int) -> Any:
-    return np.float32(1) if left == UNLIMITED else np.float32(left) / np.float32(left + HALF_SIGNALS)
+    return (
+        np.float32(1) if left == UNLIMITED else np.float32(left) / np.float32(left + HALF_SIGNALS)
+    )
 
 
 @inlined

@@ -1,0 +1,62 @@
+"""Policies from elsewhere: plain functions, and objects with an `act` method."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+import themind
+from themind.core.records import Array
+from themind_agents.policy import Policy, is_new_game
+
+
+def _decides(act: Callable[[Array], Any], name: str) -> bool:
+    """Try it on one observation: an action means ticks, a pair means decisions."""
+    answer = act(themind.BatchEnv(1).reset(seed=0)[0][0, 0])
+    if np.shape(answer) not in ((), (2,)) or np.asarray(answer).dtype.kind not in "iub":
+        raise ValueError(
+            f"{name} must return a whole-number action or (action, count to wait), not {answer!r}"
+        )
+    return np.shape(answer) == (2,)
+
+
+def _answers(answers: list[Any]) -> Array:
+    array = np.array(answers)
+    return array.astype(np.int64) if array.dtype == bool else array
+
+
+class Function(Policy):
+    """A function of one observation."""
+
+    def __init__(self, function: Callable[[Array], Any], name: str) -> None:
+        self.function, self.name = function, name
+        self.decisions = _decides(function, name)
+
+    def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
+        # Copies, since a row's `base` would show the other seats.
+        return _answers([self.function(row.copy()) for row in observations])
+
+
+class Copies(Policy):
+    """An object with `act(observation)`, and perhaps `reset(seed=)`. Each seat gets a copy."""
+
+    def __init__(self, original: Any, name: str) -> None:
+        self.original, self.name = original, name
+        self.decisions = _decides(self._fresh(None, 0).act, name)
+
+    def memory(self, seats: int) -> Array:
+        return np.full(seats, None, object)
+
+    def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
+        for seat in is_new_game(observations).nonzero()[0]:
+            memory[seat] = self._fresh(memory[seat], int(rng.integers(2**31)))
+        pairs = zip(memory, observations, strict=True)
+        return _answers([agent.act(row.copy()) for agent, row in pairs])
+
+    def _fresh(self, agent: Any, seed: int) -> Any:
+        if not hasattr(self.original, "reset"):
+            return deepcopy(self.original)
+        agent = deepcopy(self.original) if agent is None else agent
+        agent.reset(seed=seed)
+        return agent

@@ -1,0 +1,22 @@
+# Trains the shipped agent of the same name, beside the training population of strangers.
+steps: 24_000_000
+env:
+  mode: normal
+  max_signals: 3
+  rewards: {mistake: -1}
+ppo:
+  partners: [strangers]
+  free_waits: true
+  habits: {slices: false}  # strangers know no such convention
+  games: 1024
+  epochs: 2
+  hidden: 96
+  gamma: 0.99
+  gae_lambda: 0.9
+  order_loss: 3
+  false_stop: 0
+  first_spread: 0.3
+  last_spread: 0.1
+evaluation:
+  checks: 5
+  check_games: 4096

@@ -1,0 +1,86 @@
+"""Results as tables for the terminal. They take the JSON forms, so stored results print too."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+from rich.text import Text
+
+from themind_experiments.statistics import Estimate
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+    """Cells are plain text: a name such as `[red]` is not markup."""
+    result = Table(box=box.SIMPLE_HEAD)
+    for place, heading in enumerate(header):
+        result.add_column(Text(heading), justify="right" if place else "left", overflow="fold")
+    for row in rows:
+        result.add_row(*map(Text, row))
+    return result
+
+
+def show(*parts: Table | str) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 400  # a file or a pipe has no edge to wrap at
+    for part in parts:
+        console.print(part)
+
+
+def progress(quiet: bool = False) -> Progress:
+    return Progress(console=Console(stderr=True), disable=quiet)
+
+
+def describe(settings: Mapping[str, Any]) -> str:
+    clock = settings["clock"] if isinstance(settings["clock"], str) else "custom"
+    return (
+        f"{settings['players']} players, {settings['mode']}, {clock} clock, "
+        f"max_signals={settings['max_signals']}"
+    )
+
+
+def show_evaluation(result: Mapping[str, Any]) -> None:
+    def number(name: str) -> str:
+        return Estimate(result[f"{name}_mean"], *result[f"{name}_interval"]).number()
+
+    def percent(row: Mapping[str, Any], name: str) -> str:
+        return "-" if row[name] is None else Estimate(row[name], *row[f"{name}_interval"]).percent()
+
+    levels = [
+        (
+            f"{'blind ' * row['blind']}{row['level']}",
+            percent(row, "survival"),
+            percent(row, "clean_rate"),
+        )
+        for row in result["per_level"]
+    ]
+    team = " + ".join(result["agents"] if len(set(result["agents"])) > 1 else result["agents"][:1])
+    totals = [
+        ("Win rate", percent(result, "win_rate")),
+        (f"Levels cleared, of {len(levels)}", number("levels")),
+        ("Levels without a mistake", number("clean_levels")),
+        ("Mistakes", number("mistakes")),
+    ]
+    if result["truncated"]:
+        totals.append(("Games cut short", f"{result['truncated']:,}"))
+    show(
+        f"{team}: {describe(result['settings'])}",
+        table(("Level", "Gets past it", "Clears it without a mistake"), levels),
+        table((f"{result['games']:,} games", "Mean (95% interval)"), totals),
+    )
+
+
+def show_crossplay(result: Mapping[str, Any]) -> None:
+    rows = [
+        [agent, *(f"{m:.2f} ±{(high - low) / 2:.2f}" for m, (low, high) in zip(*row, strict=True))]
+        for agent, *row in zip(
+            result["agents"], result["levels_mean"], result["levels_interval"], strict=True
+        )
+    ]
+    show(
+        f"Levels cleared, with 95% intervals: {describe(result['settings'])}",
+        table(("One seat \\ the others", *result["partners"]), rows),
+    )

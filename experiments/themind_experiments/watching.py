@@ -1,0 +1,62 @@
+"""Record one game, and play it back in the terminal or as a GIF."""
+
+import io
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from themind import DecisionEnv, Replay, TickEnv
+from themind.events import Event
+from themind.files import write_atomically
+from themind.rendering import text
+from themind_agents.team import Team, seated
+from themind_experiments.evaluation import set_table
+
+SECONDS_PER_COUNT = 0.025  # ten times as fast as people count
+SHORTEST, LONGEST = 0.4, 2.0
+
+
+def record(team: Any, seed: int = 0, **settings: Any) -> Replay:
+    """Play one game with an agent in every seat, or with a list of one per seat."""
+    policies, table = set_table(team, **settings)
+    decisions = all(policy.decisions for policy in policies)
+    env = (DecisionEnv if decisions else TickEnv)(log_events=True, **dict(seated(policies, table)))
+    env.reset(seed)
+    players = Team(policies, 1, decisions, seed)
+    while env.agents:
+        env.step(dict(zip(env.agents, players.act(env.observations)[0], strict=True)))
+    return env.replay().model_copy(update={"agents": [policy.name for policy in policies]})
+
+
+def _pauses(events: list[Event], speed: float) -> Iterator[float]:
+    """Seconds to dwell on each event, following the silence after it."""
+    silences = np.diff([event.time for event in events], append=np.inf)
+    return iter(np.clip(silences * SECONDS_PER_COUNT, SHORTEST, LONGEST) / speed)
+
+
+def play_back(replay: Replay, speed: float | None = 1.0) -> None:
+    """Print the table after each event. With no speed, there are no pauses."""
+    for at, pause in enumerate(_pauses(replay.events, speed or np.inf)):
+        print(text.draw(replay.events[at : at + 1]), end="\n\n", flush=True)
+        time.sleep(pause)
+
+
+def save_gif(replay: Replay, path: str | Path, speed: float = 1.0) -> None:
+    from themind.rendering import image
+
+    first, *rest = (image.indexed(image.draw(event)) for event in replay.events)
+    durations = [max(20, round(1000 * pause)) for pause in _pauses(replay.events, speed)]
+    content = io.BytesIO()
+    first.save(
+        content,
+        "GIF",
+        save_all=True,
+        append_images=rest,
+        duration=durations,
+        loop=0,
+        optimize=False,
+    )
+    write_atomically(Path(path), content.getvalue())
