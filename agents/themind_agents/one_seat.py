@@ -43,7 +43,6 @@ class SeatEnv(gymnasium.Env[Any, Any]):
         self.observation_space = game.observation_space(self._own)
         self.action_space = game.action_space(self._own)
         self.render_mode = game.render_mode
-        self._checked = spaces.ActionCheck((), settings, decisions)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -56,7 +55,7 @@ class SeatEnv(gymnasium.Env[Any, Any]):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         # Checked first, because partners remember being asked.
         self.game.require_in_play()
-        own = self._checked(action) if self.game.decisions else self._checked.one(action)
+        own = self.game.checked(action)
         others = self._team.act(self.game.observations[:, 1:])[0].tolist()
         step = self.game.step(dict(zip(self.game.agents, [own, *others], strict=True)))
         return tuple(part[self._own] for part in step)  # type: ignore[return-value]
@@ -115,7 +114,7 @@ class SeatVectorEnv(VectorEnv):
         return self._with_mask(seen, masks), _marked(infos, np.ones(self.num_envs, bool))
 
     def _finals(self, info: dict[str, Array], ended: Array) -> dict[str, Any]:
-        seen = info["final_obs"][:, 0]
+        seen: Any = info["final_obs"][:, 0]
         finals = np.empty(self.num_envs, object)
         if self._mask_in_observation:
             masks = legal_actions(np.ascontiguousarray(seen))[:, : self.batch.settings.actions]

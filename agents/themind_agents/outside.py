@@ -21,8 +21,8 @@ def _decides(act: Callable[[Array], Any], name: str) -> bool:
     return np.shape(answer) == (2,)
 
 
-def _answers(answers: list[Any]) -> Array:
-    array = np.array(answers)
+def _answers(answers: Any) -> Array:
+    array = np.asarray(answers)
     return array.astype(np.int64) if array.dtype == bool else array
 
 
@@ -36,6 +36,20 @@ class Function(Policy):
     def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
         # Copies, since a row's `base` would show the other seats.
         return _answers([self.function(row.copy()) for row in observations])
+
+
+class Batched(Function):
+    """A function from (seats, features) to (seats,) actions or (seats, 2) decisions.
+
+    It is far faster than a call per seat. It is trusted to treat each row by itself.
+    """
+
+    def __init__(self, function: Callable[[Array], Any], name: str = "batched") -> None:
+        self.function, self.name = function, name
+        self.decisions = _decides(lambda row: np.asarray(function(row[None]))[0], name)
+
+    def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
+        return _answers(self.function(observations))
 
 
 class Copies(Policy):

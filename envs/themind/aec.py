@@ -5,7 +5,6 @@ from typing import Any
 from gymnasium import Space
 from pettingzoo import AECEnv
 
-from themind import spaces
 from themind.core.records import Array
 from themind.events import Event
 from themind.parallel import TickEnv
@@ -18,11 +17,11 @@ class TurnEnv(AECEnv):
 
     def __init__(self, **config: Any) -> None:
         self.game = game = TickEnv(**config)
-        self.possible_agents, self.agents = game.possible_agents, []
+        self.possible_agents = game.possible_agents
+        self.agents: list[str] = []
         self.observation_spaces = game.observation_spaces
         self.action_spaces = game.action_spaces
         self.state_space, self.render_mode = game.state_space, game.render_mode
-        self._checked = spaces.ActionCheck((), game.settings, decisions=False)
 
     @property
     def max_cycles(self) -> int | None:
@@ -63,7 +62,7 @@ class TurnEnv(AECEnv):
         if not self.game.agents:
             self._was_dead_step(action)
             return
-        self._chosen[agent] = self._checked.one(action)
+        self._chosen[agent] = self.game.checked(action)
         self._cumulative_rewards[agent] = 0.0
         if len(self._chosen) < len(self.agents):
             self.rewards = dict.fromkeys(self.agents, 0.0)

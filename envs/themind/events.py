@@ -1,6 +1,6 @@
 """The event log: a game as a spectator who sees every hand would write it down."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from themind.core.records import RAISE_HAND, STOP
@@ -50,8 +50,8 @@ def events_after(previous: Event, game: Any, players: int) -> list[Event]:
     pile = (*before.pile, card) if card else before.pile
     table = _table(game, players, pile, before.discards + tuple(c for _, c in set_aside))
     if last["level_ended"]:  # the record already holds the next level
-        ended = {"level": before.level, "blind": before.blind, "hands": ((),) * players}
-        table = Table(**vars(table) | ended | {"turned_over": before.blind, "focusing": False})
+        table = replace(table, level=before.level, blind=before.blind, hands=((),) * players)
+        table = replace(table, turned_over=before.blind, focusing=False)
 
     kind: Kind = "card" if card else "ready"
     if last["action"] == STOP:

@@ -31,7 +31,7 @@ class _Switches(Checked):
 class TickEnv(ParallelEnv):
     """The Mind, where a step is one count on each player's own clock."""
 
-    metadata: ClassVar[dict[str, Any]] = {  # type: ignore[misc]
+    metadata: ClassVar[dict[str, Any]] = {
         "name": f"the_mind_v{ENV_VERSION}",
         "render_modes": ["human", "ansi", "rgb_array"],
         "render_fps": 4,
@@ -56,7 +56,7 @@ class TickEnv(ParallelEnv):
         settings = self.settings
 
         self.possible_agents = [f"player_{seat}" for seat in range(settings.players)]
-        self.agents = []
+        self.agents: list[str] = []
         self.observation_spaces = {
             agent: spaces.observation_space(settings, self.mask_in_observation)
             for agent in self.possible_agents
@@ -66,7 +66,8 @@ class TickEnv(ParallelEnv):
         }
         self.state_space = spaces.box(STATE)
 
-        self._checked = spaces.ActionCheck((settings.players,), settings, self.decisions)
+        self.checked = spaces.ActionCheck((), settings, self.decisions).one
+        self._chosen = np.zeros((settings.players, 2) if self.decisions else settings.players, np.int64)
         self._outputs = self.tables.outputs()
         self._no_restart = self.tables.finals(0)
         self._log: list[Event] | None = [] if switches.log_events or render_mode else None
@@ -110,18 +111,16 @@ class TickEnv(ParallelEnv):
         if self._log is not None:
             self._log = [deal_event(self.tables.games[0], self.settings.players)]
             self._events_logged = self._events_printed = 0
-        observations, _, _, _, infos = self._run(LOOK, np.zeros(0, np.int64))
+        observations, _, _, _, infos = self._run(LOOK)
         return observations, infos
 
     def step(self, actions: Mapping[str, Any]) -> Step:
         self.require_in_play()
-        try:
-            chosen = [actions[agent] for agent in self.agents]
-        except (KeyError, TypeError, IndexError):
-            chosen = []
-        if not chosen or len(chosen) != len(actions):
+        if not isinstance(actions, Mapping) or actions.keys() != self.action_spaces.keys():
             raise ValueError(f"step takes a dict with one action for each of {self.agents}")
-        return self._run(DECIDE if self.decisions else TICK, self._checked(chosen))
+        for seat, agent in enumerate(self.agents):
+            self._chosen[seat] = self.checked(actions[agent])
+        return self._run(DECIDE if self.decisions else TICK)
 
     def require_in_play(self) -> None:
         if not self.agents:
@@ -151,11 +150,11 @@ class TickEnv(ParallelEnv):
             print(text.draw(self.events), end="\n\n")
         return None
 
-    def _run(self, task: int, actions: Array) -> Step:
+    def _run(self, task: int) -> Step:
         tables, agents = self.tables, self.agents
         views, masks, statuses = outputs = self._outputs
         step_games(
-            task, 0, 1, tables.games, tables.rules, tables.views, actions,
+            task, 0, 1, tables.games, tables.rules, tables.views, self._chosen.ravel(),
             *outputs, *self._no_restart,
         )  # fmt: skip
         status = statuses.item()

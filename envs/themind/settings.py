@@ -20,7 +20,7 @@ from themind.core.records import (
     UNLIMITED,
     Array,
 )
-from themind.validation import Checked, choose, likely_meant
+from themind.validation import Checked, choose, likely_meant, suggest
 
 PUBLISHED_LAST_LEVEL = {2: 12, 3: 10, 4: 8}
 FOREVER = 2**62
@@ -89,6 +89,8 @@ class Settings(Checked):
     @classmethod
     def _clocks(cls, clock: Any) -> Any:
         def one(clock: Any) -> str | Clock:
+            if clock is None:
+                raise ValueError(f"{suggest(clock, CLOCKS)}, not None")
             return choose("clock", clock, CLOCKS) if isinstance(clock, str) else Clock.of(clock)
 
         return tuple(map(one, clock)) if isinstance(clock, list | tuple) else one(clock)

@@ -44,13 +44,14 @@ class ActionCheck:
     def __init__(self, seats: tuple[int, ...], settings: Settings, decisions: bool) -> None:
         self._shape = (*seats, 2) if decisions else seats
         self._limits = np.array([settings.actions, settings.patience + 1][: 1 + decisions])
-        self._known = frozenset(range(settings.actions))
+        self._known = frozenset(() if decisions else range(settings.actions))
 
-    def one(self, action: Any) -> int:
-        """Check a single action, with a shortcut for the usual types."""
+    def one(self, action: Any) -> Any:
+        """Check one seat's action or decision, with a shortcut for the usual types."""
         if type(action) in (int, np.int64) and action in self._known:
             return action
-        return int(self(action)[0])
+        flat = self(action)
+        return flat if self._shape else flat.item()
 
     def __call__(self, actions: Any) -> Array:
         try:

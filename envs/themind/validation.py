@@ -3,6 +3,7 @@
 import reprlib
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from types import NoneType
 from typing import Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -32,13 +33,24 @@ class Checked(BaseModel):
         tidied = dict(values)
         for key, value in values.items():
             if key not in cls.model_fields:
-                raise ValueError(f"unknown setting {key!r}; {suggest(key, cls.model_fields)}")
+                raise ValueError(f"unknown setting {key!r}; {cls._advice(key)}")
             kind = cls.model_fields[key].annotation
             if isinstance(value, bool) and kind is not bool:
                 raise ValueError(f"{key} cannot be {str(value).lower()}")
             if isinstance(value, str) and get_origin(kind) is Literal:
                 tidied[key] = choose(key, value, get_args(kind))
+            elif isinstance(value, str) and value.lower() == "none" and NoneType in get_args(kind):
+                tidied[key] = None  # YAML's word for it is null
         return tidied
+
+    @classmethod
+    def _advice(cls, key: object) -> str:
+        """A real setting under the wrong heading is likelier than a misspelling."""
+        for heading, field in cls.model_fields.items():
+            for kind in (field.annotation, *get_args(field.annotation)):
+                if key in getattr(kind, "model_fields", ()):
+                    return f"did you mean '{heading}.{key}'?"
+        return suggest(key, cls.model_fields)
 
 
 def choose(what: str, word: str, choices: Iterable[str]) -> str:

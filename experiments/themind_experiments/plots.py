@@ -17,7 +17,8 @@ from themind_experiments.statistics import bootstrap
 require("plots")
 
 import pandas as pd  # noqa: E402
-from matplotlib import cycler, rc_context  # noqa: E402
+from cycler import cycler  # noqa: E402
+from matplotlib import rc_context  # noqa: E402
 from matplotlib.axes import Axes  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
 from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter  # noqa: E402

@@ -5,7 +5,7 @@ import json
 import platform
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from importlib import metadata
 from itertools import count
@@ -68,7 +68,8 @@ class Run:
             return
         versions = {"python": platform.python_version()}
         for library in sorted(LIBRARIES):
-            versions |= {library: found.version for found in metadata.distributions(name=library)}
+            with suppress(metadata.PackageNotFoundError):
+                versions[library] = metadata.version(library)
         started = datetime.now().astimezone().isoformat(timespec="seconds")
         facts = stamp("run") | {"seed": config.seed, "started": started, "versions": versions}
         write_atomically(self.facts_file, json.dumps(facts, indent=2))

@@ -28,7 +28,8 @@ def trace(team: Any, games: int = 200, seed: int = 0, **settings: Any) -> pd.Dat
     env = BatchEnv(games, decisions=True, **dict(seated(policies, table)))
     observations, _ = env.reset(seed)
     memories, rng = [policy.memory(games) for policy in policies], np.random.default_rng(seed)
-    playing, silences = np.ones(games, bool), []
+    playing = np.ones(games, bool)
+    silences: list[dict[str, Any]] = []
     while playing.any():
         state, seats = STATE.named(env.state()), list(zip(policies, memories, strict=True))
         decisions = np.stack(

@@ -76,7 +76,7 @@ def partner_names(config: Config) -> tuple[str, ...]:
 def with_full_paths(config: Config) -> Config:
     """Pin partners' runs, so that resuming works from any directory.
 
-    A partner is never imported by name, since resuming a stranger's run must run none of their code.
+    A partner is never an import path: resuming a stranger's run must execute none of their code.
     """
     partners = []
     for partner in partner_names(config):

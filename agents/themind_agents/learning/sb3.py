@@ -32,7 +32,8 @@ class SB3Policy(Policy):
         self.network, self.name, self._patience = network, name, patience
         space = network.action_space
         self.decisions = isinstance(space, MultiDiscrete)
-        self._actions, self._waits = space.nvec.tolist() if self.decisions else (int(space.n), 0)
+        sizes: list[int] = space.nvec.tolist() if self.decisions else [int(space.n), 0]
+        self._actions, self._waits = sizes
         lstm = getattr(network, "lstm_actor", None)
         self._state_shape = (2, lstm.num_layers, lstm.hidden_size) if lstm else (0,)
 

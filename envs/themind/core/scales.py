@@ -25,7 +25,7 @@ def from_log(value: float) -> float:
 
 
 @inlined
-def to_time(value: float) -> Any:
+def to_time(value: Any) -> Any:
     """Running times change on every tick, where a division is far cheaper than a logarithm."""
     return np.float32(value) / (np.float32(value) + np.float32(HALF_TIME))
 
