@@ -8,11 +8,11 @@ from benchmarl.algorithms import MappoConfig
 from benchmarl.environments import PettingZooClass
 from benchmarl.experiment import Experiment, ExperimentConfig
 from benchmarl.models import MlpConfig
-from scoring import GAME, compare_with_random, sampling
 from torchrl.envs import PettingZooWrapper
 from torchrl.modules import MultiAgentMLP
 
 import themind
+from scoring import GAME, compare_with_random, sampling
 
 
 class TheMind(PettingZooClass):

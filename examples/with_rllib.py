@@ -11,9 +11,9 @@ from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.core.rl_module.torch import TorchRLModule
 from ray.rllib.env.wrappers.pettingzoo_env import ParallelPettingZooEnv
 from ray.tune.registry import register_env
-from scoring import GAME, compare_with_random, mlp, sampling
 
 import themind
+from scoring import GAME, compare_with_random, mlp, sampling
 
 
 class Masked(TorchRLModule, ValueFunctionAPI):

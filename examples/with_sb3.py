@@ -1,8 +1,8 @@
 """MaskablePPO through the native VecEnv."""
 
 from sb3_contrib import MaskablePPO
-from scoring import GAME, compare_with_random
 
+from scoring import GAME, compare_with_random
 from themind.sb3 import SB3VecEnv
 
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 import torch
-from scoring import GAME, compare_with_random, mlp, sampling
 from skrl.envs.wrappers.torch import wrap_env
 from skrl.memories.torch import RandomMemory
 from skrl.models.torch import CategoricalMixin, DeterministicMixin, Model
@@ -11,6 +10,7 @@ from skrl.multi_agents.torch.mappo import MAPPO
 from skrl.trainers.torch import SequentialTrainer
 
 import themind
+from scoring import GAME, compare_with_random, mlp, sampling
 
 
 class Actor(CategoricalMixin, Model):

@@ -4,11 +4,11 @@ from typing import Any
 
 import supersuit
 from pettingzoo.utils import BaseParallelWrapper
-from scoring import GAME, compare_with_random
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecEnvWrapper
 
 import themind
+from scoring import GAME, compare_with_random
 
 
 class KeepResult(BaseParallelWrapper):

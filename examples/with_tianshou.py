@@ -7,7 +7,6 @@ from typing import Any
 
 import gymnasium
 import torch
-from scoring import GAME, compare_with_random, sampling
 from tianshou.algorithm import PPO
 from tianshou.algorithm.modelfree.reinforce import DiscreteActorPolicy
 from tianshou.algorithm.optim import AdamOptimizerFactory
@@ -18,6 +17,7 @@ from tianshou.utils.net.common import Net
 from tianshou.utils.net.discrete import DiscreteActor, DiscreteCritic
 
 import themind
+from scoring import GAME, compare_with_random, sampling
 
 
 def make_env(**game: Any) -> gymnasium.Env:

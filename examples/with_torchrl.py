@@ -3,13 +3,13 @@
 from typing import Any
 
 import torch
-from scoring import GAME, compare_with_random, mlp, sampling
 from tensordict.nn import TensorDictModule
 from torchrl.envs import PettingZooWrapper
 from torchrl.modules import MaskedCategorical, ProbabilisticActor
 from torchrl.objectives import ClipPPOLoss
 
 import themind
+from scoring import GAME, compare_with_random, mlp, sampling
 
 SEAT_KEYS = {key: ("player", key) for key in ("action", "reward", "done", "terminated", "value")}
 

@@ -4,9 +4,9 @@ import sys
 from itertools import count
 
 import numpy as np
-from support import random_ticks
 
 import themind
+from support import random_ticks
 from themind import OBSERVATION, STATE
 from themind_agents import legal_actions
 

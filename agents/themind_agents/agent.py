@@ -32,4 +32,4 @@ class Agent:
 
 
 def _row(observation: Any) -> Array:
-    return one_observation(observation)[None].copy()
+    return one_observation(observation)[None]

@@ -8,6 +8,7 @@ import numpy as np
 
 from themind import ACTIONS, OBSERVATION, PLAY, WAIT, Clock, Settings
 from themind.core.records import Array
+from themind_agents.minds.plans import UNPLANNED, follow_plans
 
 
 class Policy(ABC):
@@ -57,24 +58,31 @@ class OnTicks(Policy):
     def memory(self, seats: int) -> Array:
         inner = self.inner.memory(seats)
         kept = ("inner", inner.dtype, inner.shape[1:])
-        memory = np.zeros(seats, np.dtype([("action", "i8"), ("due", "f4"), kept], align=True))
+        memory = np.zeros(seats, np.dtype([("plan", "i8", 2), kept], align=True))
         memory["inner"] = inner
         return memory
 
     def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
-        counts = observations[:, OBSERVATION.start["count"]]
-        starting = (counts == 0).nonzero()[0]
-        if len(starting):
-            inner = memory["inner"][starting]
-            plans = self.inner.act(observations[starting], inner, rng)
-            memory["inner"][starting] = inner
-            memory["action"][starting] = plans[:, 0]
-            memory["due"][starting] = np.log(plans[:, 1] + 0.5) / 2  # half a count early, encoded
-        free = observations[:, OBSERVATION.start["committed"]] == 0
-        return memory["action"] * (free & (counts > memory["due"]))
+        actions, plans = np.empty(len(observations), np.int64), memory["plan"]
+        if follow_plans(observations, plans, actions):
+            starting = (actions == UNPLANNED).nonzero()[0]
+            kept = _in_one_piece(memory["inner"])
+            inner = kept[starting]
+            plans[starting] = new = self.inner.act(
+                observations[starting], inner.view(memory.dtype["inner"].base), rng
+            )
+            kept[starting] = inner
+            actions[starting] = new[:, 0] * (new[:, 1] == 0)
+        return actions
 
     def check(self, settings: Settings) -> None:
         self.inner.check(settings)
+
+
+def _in_one_piece(records: Array) -> Array:
+    """NumPy gathers opaque bytes many times faster than records, which it copies field by field."""
+    opaque = records.dtype.names and not records.dtype.hasobject
+    return records.view(np.dtype((np.void, records.itemsize))) if opaque else records
 
 
 def in_form(policy: Policy, decisions: bool) -> Policy:

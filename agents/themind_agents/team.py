@@ -6,7 +6,7 @@ import numpy as np
 
 from themind import Settings
 from themind.core.records import Array
-from themind_agents.policy import Policy, in_form
+from themind_agents.policy import OnTicks, Policy, in_form
 
 
 class Team:
@@ -28,7 +28,9 @@ class Team:
         """Map (games, seats, features) to what `BatchEnv.step` takes for those seats."""
         parts = []
         for policy, seats, memory in zip(self._policies, self._seats, self.memories, strict=True):
-            seen = np.ascontiguousarray(observations[:, seats]).reshape(len(memory), -1)
+            seen = observations[:, seats].reshape(len(memory), -1)
+            if not isinstance(policy, OnTicks):  # which copies only the rows that it needs
+                seen = np.ascontiguousarray(seen)
             parts.append(policy.act(seen, memory, self.rng).reshape(self._shape))
         return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
 

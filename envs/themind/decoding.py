@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from themind.core import scales
+from themind.core.layout import within
 from themind.core.observation import OBSERVATION
 from themind.core.records import PLAY, WAIT, Array
 
@@ -22,15 +23,15 @@ class Decoded(dict[str, Any]):
 
 
 def one_observation(observation: Any) -> Array:
-    """One player's observation as a checked array, whether or not it came with its mask."""
+    """One player's observation as a checked copy, whether or not it came with its mask."""
     if isinstance(observation, dict):
         if "observation" not in observation:
             raise ValueError(f"expected one player's observation, not a dict of {[*observation]}")
         observation = observation["observation"]
-    array = np.asarray(observation, np.float32)
+    array = np.array(observation, np.float32)
     if array.shape != (OBSERVATION.size,):
         raise ValueError(f"an observation has shape ({OBSERVATION.size},), not {array.shape}")
-    if not ((array >= 0) & (array <= OBSERVATION.high)).all():
+    if not within(array, OBSERVATION.low, OBSERVATION.high):
         raise ValueError("this observation lies outside the observation space; was it rescaled?")
     return array
 

@@ -67,9 +67,10 @@ class TickEnv(ParallelEnv):
         self.state_space = spaces.box(STATE)
 
         self.checked = spaces.ActionCheck((), settings, self.decisions).one
-        self._chosen = np.zeros((settings.players, 2) if self.decisions else settings.players, np.int64)
-        self._outputs = self.tables.outputs()
-        self._no_restart = self.tables.finals(0)
+        self._chosen = np.zeros(settings.players * (1 + self.decisions), np.int64)
+        tables, self._outputs = self.tables, self.tables.outputs()
+        inputs = (tables.games, tables.rules, tables.views, self._chosen)
+        self._arrays = (*inputs, *self._outputs, *tables.finals(0))
         self._log: list[Event] | None = [] if switches.log_events or render_mode else None
         self._events_logged = self._events_printed = 0
 
@@ -116,10 +117,13 @@ class TickEnv(ParallelEnv):
 
     def step(self, actions: Mapping[str, Any]) -> Step:
         self.require_in_play()
-        if not isinstance(actions, Mapping) or actions.keys() != self.action_spaces.keys():
+        try:
+            chosen = [self.checked(actions[agent]) for agent in self.agents]
+        except (LookupError, TypeError):
+            chosen = []
+        if not chosen or len(chosen) != len(actions):
             raise ValueError(f"step takes a dict with one action for each of {self.agents}")
-        for seat, agent in enumerate(self.agents):
-            self._chosen[seat] = self.checked(actions[agent])
+        self._chosen[:] = np.concatenate(chosen) if self.decisions else chosen
         return self._run(DECIDE if self.decisions else TICK)
 
     def require_in_play(self) -> None:
@@ -151,21 +155,16 @@ class TickEnv(ParallelEnv):
         return None
 
     def _run(self, task: int) -> Step:
-        tables, agents = self.tables, self.agents
-        views, masks, statuses = outputs = self._outputs
-        step_games(
-            task, 0, 1, tables.games, tables.rules, tables.views, self._chosen.ravel(),
-            *outputs, *self._no_restart,
-        )  # fmt: skip
+        step_games(task, 0, 1, *self._arrays)
+        agents, (views, masks, statuses) = self.agents, self._outputs
         status = statuses.item()
         reward, level, lives, stars, cleared, mistakes, _, _, won, terminated, truncated = status
-        views, masks = views.copy(), masks.copy()
         observations: dict[str, Any] = {}
         infos: Infos = {}
         for seat, agent in enumerate(agents):
-            observations[agent] = views[0, seat]
+            observations[agent] = views[0, seat].copy()  # not a view, whose base shows every seat
             infos[agent] = {
-                "action_mask": masks[0, seat],
+                "action_mask": masks[0, seat].copy(),
                 "level": level,
                 "lives": lives,
                 "stars": stars,

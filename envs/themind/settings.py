@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, ValidationInfo, field_serializer, field_validator, model_validator
 
-from themind.core.observation import MAX_PATIENCE
+from themind.core.observation import MAX_PATIENCE, MAX_SIGNALS
 from themind.core.records import (
     ACTIONS,
     DECK,
@@ -71,7 +71,7 @@ class Settings(Checked):
     sacrifice: bool = Field(False, description="Adds the action that plays one's highest card")
     patience: int = Field(200, ge=1, le=MAX_PATIENCE, description="The count at which waiting ends")
     max_signals: int | None = Field(
-        None, ge=0, le=1000, description="Stops plus hand moves per player and level"
+        None, ge=0, le=MAX_SIGNALS, description="Stops plus hand moves per player and level"
     )
     max_events: int = Field(10_000, ge=1, le=10**9, description="Table events before truncation")
     max_cycles: int | None = Field(None, ge=1, le=10**15, description="Steps before truncation")

@@ -26,7 +26,7 @@ class Tables:
 
     def change(self, **changes: Any) -> None:
         self.settings = self.settings.but(**changes)
-        self.rules = self.settings.record()
+        self.rules[:] = self.settings.record()
 
     def start(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
         if seed is not None and not (isinstance(seed, Integral) and seed >= 0):

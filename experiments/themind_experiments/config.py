@@ -157,6 +157,8 @@ def _parse(text: bytes | str) -> Any:
         raise ValueError(f"line {line}: {key} is given twice; keep one") from None
     except MarkedYAMLError as error:
         hint = "; indent with spaces, not tabs" if "\\t" in str(error.problem) else ""
+        if "\N{NO-BREAK SPACE}" in (error.problem_mark.buffer or ""):
+            hint = "; replace the no-break spaces in this file with plain ones"
         raise ValueError(f"line {error.problem_mark.line + 1}: {error.problem}{hint}") from None
     except (YAMLError, RecursionError) as error:
         raise ValueError(f"not YAML in UTF-8: {str(error).splitlines()[0]}") from None

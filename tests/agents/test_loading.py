@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
-from support import DATA, Table
 
 import themind
+from support import DATA, Table
 from themind_agents import Batched, load, load_policy
 from themind_agents.expert import SHIPPED
 from themind_agents.learning import weights

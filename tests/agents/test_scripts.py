@@ -2,10 +2,10 @@ import hashlib
 
 import numpy as np
 import pytest
-from support import Table
 
 import themind
 import themind_agents
+from support import Table
 from themind_agents import Counting, Style
 from themind_agents.expert import Expert, Sacrifice
 from themind_agents.partners import TEST_PARTNERS, TEST_SET_VERSION, TRAINING_STYLES
@@ -96,7 +96,10 @@ def test_partners_vote_in_their_style(votes, action):
 
 def test_the_test_partners_are_frozen_and_unseen():
     frozen = repr([(name, dict(style)) for name, style in TEST_PARTNERS.items()])
-    assert (TEST_SET_VERSION, hashlib.sha256(frozen.encode()).hexdigest()[:12]) == (1, "f85613e64c03")
+    assert (TEST_SET_VERSION, hashlib.sha256(frozen.encode()).hexdigest()[:12]) == (
+        1,
+        "f85613e64c03",
+    )
     assert not {s.pace for s in TEST_PARTNERS.values()} & {s.pace for s in TRAINING_STYLES}
 
 

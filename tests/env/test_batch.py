@@ -7,9 +7,9 @@ import pickle
 import numpy as np
 import pytest
 from hypothesis import given
-from support import DATA, configs, random_ticks, seeds
 
 import themind
+from support import DATA, configs, random_ticks, seeds
 from themind.core.records import GAME
 from themind.core.stepping import step_games
 

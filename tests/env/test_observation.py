@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 from hypothesis import given
-from support import Table, configs, random_step, random_ticks, seeds
 
 import themind
+from support import Table, configs, random_step, random_ticks, seeds
 from themind_agents import legal_actions
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pettingzoo
 import pytest
 from pettingzoo import test as checks
-from support import Table, random_step, random_ticks
 
 import themind
+from support import Table, random_step, random_ticks
 
 pytestmark = pytest.mark.filterwarnings("ignore:ignoring unknown reset options")
 

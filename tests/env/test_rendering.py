@@ -2,9 +2,9 @@ import json
 
 import numpy as np
 import pytest
-from support import DATA, Table
 
 import themind
+from support import DATA, Table
 
 TWO_EACH = {"level": 2, "hands": [[10, 40], [20, 30]]}
 

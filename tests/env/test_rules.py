@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 from hypothesis import given
-from support import DATA, Table, configs, random_step, seeds
 
 import themind
+from support import DATA, Table, configs, random_step, seeds
 
 CASES = json.loads((DATA / "rule_cases.json").read_text())
 TWO_EACH = {"level": 2, "hands": [[10, 40], [20, 30]]}

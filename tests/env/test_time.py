@@ -4,10 +4,10 @@ import numba
 import numpy as np
 import pytest
 from hypothesis import given
-from support import Table, configs, random_ticks, seeds
 
 import themind
 import themind_agents
+from support import Table, configs, random_ticks, seeds
 from themind.core.chance import normal
 from themind.core.records import Stream, dtype_of
 from themind_experiments.evaluation import evaluate

@@ -3,8 +3,8 @@ import os
 
 import pytest
 from PIL import Image
-from support import TINY_PPO, as_arguments, command, python
 
+from support import TINY_PPO, as_arguments, command, python
 from themind import Replay
 
 pytestmark = pytest.mark.usefixtures("scratch")

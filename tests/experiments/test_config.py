@@ -43,6 +43,7 @@ def test_a_config_as_people_type_it(tmp_path, typed):
         ("ppo: {games: 65536, horizon: 8192}", "over the limit"),
         ("ppo: {}\nsb3: {}", "keep one trainer"),
         ("env:\n\tplayers: 3", "line 2.*spaces"),
+        ("steps:\xa0100\nseed: 1", "no-break spaces"),
         ("steps:100", "key: value"),
         ("", "key: value"),
         ("format: 2\nnew_key: 1", "newer themind"),

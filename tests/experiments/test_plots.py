@@ -1,8 +1,8 @@
 import io
 
 import pytest
-from support import DATA
 
+from support import DATA
 from themind_experiments import plots
 from themind_experiments.crossplay import crossplay
 from themind_experiments.evaluation import evaluate

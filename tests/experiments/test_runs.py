@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import COMMAND, DATA, TINY_PPO, TINY_SB3, as_arguments
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from support import COMMAND, DATA, TINY_PPO, TINY_SB3, as_arguments
 from themind_agents import load
 from themind_agents.learning import weights
 from themind_agents.learning.ppo import PPO

@@ -1,26 +1,19 @@
 import csv
-import os
 import shutil
 from pathlib import Path
 
 import pytest
-from support import DATA, TINY_PPO, command
 
-from themind_experiments.config import to_yaml
+from support import DATA, command, write_sweep
 from themind_experiments.sweep import plan, summary, sweep
 from themind_experiments.workers import run_trial
 
 pytestmark = pytest.mark.usefixtures("scratch")
 
 
-def write(**parts):
-    Path("grid.yaml").write_text(to_yaml({"base": "quickstart", "set": TINY_PPO} | parts))
-    return "grid.yaml"
-
-
 def test_a_failure_stops_no_other_trial_and_a_rerun_skips_what_is_done():
     Path("=broken").write_text("not weights")
-    grid = write(grid={"ppo.partners": [["counter"], ["=broken"]]})
+    grid = write_sweep(grid={"ppo.partners": [["counter"], ["=broken"]]})
     done = command("sweep", grid, "--out=out")
     assert (
         done.returncode == 1 and "1 of 2 trials failed" in done.stderr and "1 of 1" in done.stdout
@@ -39,7 +32,7 @@ def test_a_failure_stops_no_other_trial_and_a_rerun_skips_what_is_done():
 
 def test_a_worker_needs_none_of_the_drivers_files():
     partner = Path(shutil.copytree(DATA / "run-format-1", "partner")).resolve()
-    [trial] = plan(write(), None, [f"ppo.partners=[{partner}]"])
+    [trial] = plan(write_sweep(), None, [f"ppo.partners=[{partner}]"])
     parcel = {str(partner): (partner / "best.safetensors").read_bytes()}
     shutil.rmtree(partner)
     files = run_trial(trial.config.plain(), parcel)
@@ -58,15 +51,5 @@ def test_a_worker_needs_none_of_the_drivers_files():
 )
 def test_a_bad_sweep_is_refused_before_any_work(parts, message):
     with pytest.raises(ValueError, match=message):
-        sweep(write(**parts), "out")
+        sweep(write_sweep(**parts), "out")
     assert not Path("out").exists()
-
-
-@pytest.mark.pinned
-def test_ray_gives_the_results_of_local_processes():
-    assert os.environ.get("THEMIND_LOOPBACK_ONLY"), "start Ray only under .ci/loopback"
-    Path("broken").write_text("not weights")
-    grid = write(grid={"ppo.partners": [[], ["broken"]]})
-    (on_ray, failed), (local, _) = sweep(grid, "ray", ray="local"), sweep(grid, "local")
-    assert on_ray.run.last.read_bytes() == local.run.last.read_bytes()
-    assert on_ray.row() == local.row() and "not a weights file" in failed.error

@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
-from support import random_ticks
 
-import themind
 import themind_agents
+from support import random_ticks
 
 IDS = ["themind/TheMind-v0", "themind/TheMindDecisions-v0"]
 

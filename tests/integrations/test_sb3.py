@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-import with_sb3
 from stable_baselines3.common.vec_env import VecMonitor
 
 import themind
 import themind_agents
+import with_sb3
 from themind.sb3 import SB3VecEnv, wait_grid
 from themind_agents import legal_actions
 from themind_experiments.evaluation import evaluate

@@ -68,13 +68,15 @@ class Actor(nn.Module):
         by_action[STOP] = signal_wait
         by_action[RAISE_HAND] = signal_wait * (1 - column(features, "partner_raised"))
         waits = torch.stack(by_action, dim=-1)
-        if self.departure is not None:
-            mimicry, shifts = self.departure(thought).chunk(2, dim=-1)
+        if self.departure is not None:  # start from the partner's own wait for this card
+            loyalty, shifts = self.departure(thought).chunk(2, dim=-1)
             strangers_wait = column(features, "rhythm_wait")[..., None] + RHYTHM_CENTRE
-            waits = waits + mimicry * (strangers_wait - waits.detach()) + shifts
+            waits = torch.lerp(strangers_wait.expand_as(waits), waits, loyalty) + shifts
 
         legal = features[..., COLUMN["may_play"] : COLUMN["may_sacrifice"] + 1]
-        logits = logits + FORBIDDEN * nn.functional.pad(1 - legal, (1, 0))
+        # Sitting on a card that is due only plays it last. Teams that may do so get stuck on it.
+        due = column(features, "may_play") * (column(features, "beyond") < 0)
+        logits = logits + FORBIDDEN * torch.cat([due[..., None], 1 - legal], dim=-1)
         return Intent(logits, waits, curve, state)
 
     def _curve(self, features: Tensor) -> Tensor:

@@ -65,11 +65,16 @@ def announce_compiling(tell: Callable[[str], None]) -> None:
 
 
 @cache
+def _sources(package: Path) -> bytes:
+    """Read once, as the package is imported, so that a later edit is not credited to old code."""
+    return b"".join(source.read_bytes() for source in sorted(package.glob("*.py")))
+
+
+@cache
 def _cache_folder(package: Path) -> Path | None:
     """Name the cache after the sources, because Numba misses edits to a callee's file."""
     digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
-    for source in sorted({*CORE.glob("*.py"), *package.glob("*.py")}):
-        digest.update(source.read_bytes())
+    digest.update(_sources(CORE) + _sources(package))
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("themind")
     folder = Path(root, digest.hexdigest()[:16])
     try:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from themind.core.jit import kernel
 from themind.core.records import Array
 from themind.core.scales import Scale
 
@@ -28,3 +29,11 @@ class Layout:
     def named(self, vectors: Array) -> Array:
         """See (..., size) floats as (...) records, without a copy."""
         return vectors.view(self.dtype)[..., 0]
+
+
+@kernel
+def within(vector: Array, low: Array, high: Array) -> bool:
+    inside = True
+    for at in range(len(vector)):
+        inside &= low[at] <= vector[at] <= high[at]
+    return inside

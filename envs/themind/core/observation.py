@@ -16,6 +16,7 @@ from themind.core.records import (
     MAX_STARS,
     NOBODY,
     PLAY,
+    UNLIMITED,
     Array,
     Game,
     Rules,
@@ -25,6 +26,7 @@ from themind.core.records import (
 from themind.core.scales import to_log, to_share, to_signals, to_time
 
 MAX_PATIENCE = 10_000
+MAX_SIGNALS = 1000
 MOVES = len(ACTIONS) - 1  # all but wait
 
 OBSERVATION = Layout(
@@ -61,6 +63,7 @@ OBSERVATION = Layout(
 View = Any  # one record of OBSERVATION.dtype
 
 _LOGS = np.array([to_log(whole) for whole in range(MAX_PATIENCE + 1)], np.float32)
+_SIGNALS = np.array([*map(to_signals, range(MAX_SIGNALS + 1)), to_signals(UNLIMITED)], np.float32)
 
 
 @compiled
@@ -119,7 +122,7 @@ def _observe_seat(seat: Seat, view: View, offset: int) -> None:
     view.hand_sizes[offset] = to_share(seat.hand_size, MAX_LEVEL)
     view.raised[offset], view.ready[offset] = seat.raised, seat.ready
     view.discards[offset] = to_share(seat.last_discard, DECK)
-    view.signals_left[offset] = to_signals(seat.signals)
+    view.signals_left[offset] = _SIGNALS[seat.signals]
 
 
 @inlined

@@ -1,5 +1,5 @@
 # Trains the shipped agent of the same name, beside the training population of strangers.
-steps: 24_000_000
+steps: 40_000_000
 env:
   mode: normal
   max_signals: 3
@@ -8,9 +8,8 @@ ppo:
   partners: [strangers]
   free_waits: true
   habits: {slices: false}  # strangers know no such convention
-  games: 1024
-  epochs: 2
-  hidden: 96
+  games: 512
+  entropy: 0.03
   gamma: 0.99
   gae_lambda: 0.9
   order_loss: 3

@@ -1,0 +1,77 @@
+"""Rewrite the docs' reference tables from the code: the lines after each `<!-- table: NAME -->`."""
+
+import re
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from themind import OBSERVATION, STATE, Clock, Settings
+from themind.core.layout import Layout
+from themind.settings import Rewards
+from themind_agents.expert import Habits
+from themind_agents.learning.settings import Common, PPOSettings, SB3Settings
+from themind_agents.partners import TEST_PARTNERS
+from themind_experiments.config import Config, Evaluating
+from themind_experiments.sweep import Sweep
+
+
+def table(header: str, rows: list[list[object]]) -> str:
+    lines = [header.split(), ["---"] * len(header.split()), *rows]
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def layout(vector: Layout) -> str:
+    rows = []
+    for name, size, scale, meaning in vector.features:
+        first = vector.start[name]
+        index = first if size == 1 else f"{first}-{first + size - 1}"
+        rows.append([index, f"`{name}`", scale.formula, meaning])
+    return table("Index Name Encoding Meaning", rows)
+
+
+def fields(model: type[BaseModel], without: type[BaseModel] | None = None) -> str:
+    rows = []
+    for name, field in model.model_fields.items():
+        if without and name in without.model_fields:
+            continue
+        plain = not (field.is_required() or isinstance(field.default, BaseModel))
+        ends = [
+            getattr(rule, end)
+            for rule in field.metadata
+            for end in ("ge", "gt", "le", "lt")
+            if hasattr(rule, end)
+        ]
+        choices = [c for c in getattr(field.annotation, "__args__", ()) if isinstance(c, str)]
+        allowed = ", ".join(choices) or " to ".join(f"{end:,.10g}" for end in ends)
+        rows.append([f"`{name}`", f"`{field.default}`" * plain, allowed, field.description])
+    return table("Key Default Range Meaning", rows)
+
+
+TABLES = {
+    "observation": layout(OBSERVATION),
+    "state": layout(STATE),
+    "settings": fields(Settings),
+    "clock": fields(Clock),
+    "rewards": fields(Rewards),
+    "config": fields(Config),
+    "evaluation": fields(Evaluating),
+    "trainer": fields(Common),
+    "ppo": fields(PPOSettings, without=Common),
+    "habits": fields(Habits),
+    "sb3": fields(SB3Settings, without=Common),
+    "sweep": fields(Sweep),
+    "partners": table(
+        "Name Pace Bend Adapts Votes Clock",
+        [[f"`{name}`", *dict(style).values()] for name, style in TEST_PARTNERS.items()],
+    ),
+}
+
+
+def refreshed(page: str) -> str:
+    marker = r"(<!-- table: (\w+) -->\n)(?:\|.*\n)*"
+    return re.sub(marker, lambda found: found[1] + TABLES[found[2]], page)
+
+
+if __name__ == "__main__":
+    for path in Path(__file__).parent.glob("*.md"):
+        path.write_text(refreshed(path.read_text()))

@@ -1,0 +1,60 @@
+"""The libraries of requirements/pinned.txt, which need a virtual environment of their own."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import SHORT, check_tensordict, write_sweep
+from themind_agents import legal_actions
+from themind_experiments.sweep import sweep
+
+pytestmark = pytest.mark.pinned
+
+
+def test_benchmarl():
+    import with_benchmarl
+
+    check_tensordict(with_benchmarl.train(1000, **SHORT).replay_buffers["player"][:])
+
+
+def test_rllib():
+    assert os.environ.get("THEMIND_LOOPBACK_ONLY"), "start Ray only under .ci/loopback"
+    import ray
+
+    import with_rllib
+
+    ray.init("local", num_cpus=2, include_dashboard=False, _node_ip_address="127.0.0.1")
+    try:
+        episodes = with_rllib.train(2000, **SHORT).env_runner.sample(num_episodes=60)
+    finally:
+        ray.shutdown()
+    endings = set()
+    for episode in episodes:
+        first, second = episode.agent_episodes.values()
+        assert list(first.get_rewards()) == list(second.get_rewards())
+        seen = np.stack([step["observation"] for step in first.get_observations()[:-1]])
+        assert legal_actions(seen)[np.arange(len(seen)), first.get_actions()].all()
+        endings.add((first.is_terminated, first.is_truncated, first.get_infos(-1)["won"]))
+    assert endings == {(True, False, True), (False, True, False)}
+    assert any(episode.get_return() for episode in episodes)
+
+
+def test_tianshou():
+    import with_tianshou
+
+    _, collector = with_tianshou.train(2000, **SHORT)
+    collector.collect(n_step=800, reset_before_collect=True, random=True)
+    steps, _ = collector.buffer.sample(0)
+    assert steps.rew.any() and steps.truncated.any()
+    assert (steps.info.won == steps.terminated).all() and steps.terminated.any()
+
+
+def test_ray_gives_the_results_of_local_processes(scratch):
+    assert os.environ.get("THEMIND_LOOPBACK_ONLY"), "start Ray only under .ci/loopback"
+    Path("broken").write_text("not weights")
+    grid = write_sweep(grid={"ppo.partners": [[], ["broken"]]})
+    (on_ray, failed), (local, _) = sweep(grid, "ray", ray="local"), sweep(grid, "local")
+    assert on_ray.run.last.read_bytes() == local.run.last.read_bytes()
+    assert on_ray.row() == local.row() and "not a weights file" in failed.error

@@ -1,0 +1,70 @@
+import re
+import runpy
+import shlex
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from support import ROOT
+from themind_experiments.cli import themind as cli
+from themind_experiments.config import load_config
+from themind_experiments.sweep import plan
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def each(language):
+    return pytest.mark.parametrize(
+        "page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.name
+    )
+
+
+@each("python")
+def test_python_examples_run(page, scratch):
+    names = {}
+    for block in blocks(page, "python"):
+        exec(compile(block, str(page), "exec"), names)
+    assert len(names) > 1
+
+
+@each("yaml")
+def test_yaml_examples_load(page, scratch):
+    for block in blocks(page, "yaml"):
+        (path := scratch / "example.yaml").write_text(block)
+        assert plan(path, None) if "base:" in block else load_config(path)
+
+
+@each("sh")
+def test_commands_parse(page):
+    for line in "".join(blocks(page, "sh")).splitlines():
+        program, *arguments = shlex.split(line, comments=True) or [""]
+        if program == "themind":
+            given = cli.commands[arguments[0]].make_context("themind", arguments[1:]).params
+            if arguments[0] == "train" and not given["config"].endswith(".yaml"):
+                load_config(given["config"], given["overrides"])
+        elif program == "make":
+            assert f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
+        assert (page.parent / target).exists(), target
+
+
+def test_generated_tables_are_current():
+    refreshed = runpy.run_path(ROOT / "docs/generate.py")["refreshed"]
+    for page in PAGES:
+        assert refreshed(page.read_text()) == page.read_text(), "run: make docs"
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda p: p.stem)
+def test_notebooks_run_and_have_their_outputs_saved(path, scratch):
+    notebook = nbformat.read(path, 4)
+    assert any(cell.get("outputs") for cell in notebook.cells)
+    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": scratch}}).execute()
