@@ -35,14 +35,15 @@ def fields(model: type[BaseModel], without: type[BaseModel] | None = None) -> st
         if without and name in without.model_fields:
             continue
         plain = not (field.is_required() or isinstance(field.default, BaseModel))
+        words = {"ge": "{}", "gt": "over {}", "le": "{}", "lt": "under {}"}
         ends = [
-            getattr(rule, end)
+            word.format(f"{getattr(rule, end):,.14g}")
             for rule in field.metadata
-            for end in ("ge", "gt", "le", "lt")
+            for end, word in words.items()
             if hasattr(rule, end)
         ]
         choices = [c for c in getattr(field.annotation, "__args__", ()) if isinstance(c, str)]
-        allowed = ", ".join(choices) or " to ".join(f"{end:,.10g}" for end in ends)
+        allowed = ", ".join(choices) or " to ".join(ends)
         rows.append([f"`{name}`", f"`{field.default}`" * plain, allowed, field.description])
     return table("Key Default Range Meaning", rows)
 

@@ -2,6 +2,7 @@
 
 import importlib
 import re
+import warnings
 from collections.abc import Callable
 from functools import partial, reduce
 from pathlib import Path
@@ -19,7 +20,7 @@ from themind_agents.partners import TEST_PARTNERS, strangers
 from themind_agents.policy import Policy
 from themind_agents.scripted import Counting, Eager, Random, Style
 
-BEST, LAST = "best.safetensors", "last.safetensors"
+BEST, LAST, EVALUATION = "best.safetensors", "last.safetensors", "evaluation.json"
 IMPORT_PATH = re.compile(r"[\w.]+:[\w.]+")
 
 SCRIPTS: dict[str, Callable[[], Policy]] = {
@@ -61,7 +62,11 @@ def load_policy(agent: Any) -> Policy:
     if path.is_dir():
         if not (path / BEST).exists():
             raise ValueError(f"{path} is not a run directory: it has no {BEST}")
-        return _stored(path / BEST, path.resolve().name)
+        policy = _stored(path / BEST, path.resolve().name)
+        if not (path / EVALUATION).exists():
+            steps = weights.read(path / BEST, "weights").facts.get("steps")
+            warnings.warn(f"{path} is unfinished: its best weights had {steps} steps", stacklevel=2)
+        return policy
     if path.exists():
         return _stored(path, f"{path.resolve().parent.name}/{path.stem}")
     if IMPORT_PATH.fullmatch(str(agent)):

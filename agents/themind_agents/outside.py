@@ -1,6 +1,7 @@
 """Policies from elsewhere: plain functions, and objects with an `act` method."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any
 
@@ -11,9 +12,20 @@ from themind.core.records import Array
 from themind_agents.policy import Policy, is_new_game
 
 
+@contextmanager
+def _their_fault(name: str) -> Iterator[None]:
+    """A fault in a user's policy keeps its traceback, unlike our one-line input errors."""
+    try:
+        yield
+    except Exception as error:
+        raise RuntimeError(f"{name} failed: {error!r}") from error
+
+
 def _decides(act: Callable[[Array], Any], name: str) -> bool:
     """Try it on one observation: an action means ticks, a pair means decisions."""
-    answer = act(themind.BatchEnv(1).reset(seed=0)[0][0, 0])
+    observation = themind.BatchEnv(1).reset(seed=0)[0][0, 0]
+    with _their_fault(name):
+        answer = act(observation)
     if np.shape(answer) not in ((), (2,)) or np.asarray(answer).dtype.kind not in "iub":
         raise ValueError(
             f"{name} must return a whole-number action or (action, count to wait), not {answer!r}"
@@ -35,7 +47,8 @@ class Function(Policy):
 
     def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
         # Copies, since a row's `base` would show the other seats.
-        return _answers([self.function(row.copy()) for row in observations])
+        with _their_fault(self.name):
+            return _answers([self.function(row.copy()) for row in observations])
 
 
 class Batched(Function):
@@ -49,7 +62,8 @@ class Batched(Function):
         self.decisions = _decides(lambda row: np.asarray(function(row[None]))[0], name)
 
     def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
-        return _answers(self.function(observations))
+        with _their_fault(self.name):
+            return _answers(self.function(observations))
 
 
 class Copies(Policy):
@@ -66,7 +80,8 @@ class Copies(Policy):
         for seat in is_new_game(observations).nonzero()[0]:
             memory[seat] = self._fresh(memory[seat], int(rng.integers(2**31)))
         pairs = zip(memory, observations, strict=True)
-        return _answers([agent.act(row.copy()) for agent, row in pairs])
+        with _their_fault(self.name):
+            return _answers([agent.act(row.copy()) for agent, row in pairs])
 
     def _fresh(self, agent: Any, seed: int) -> Any:
         if not hasattr(self.original, "reset"):

@@ -39,6 +39,8 @@ class Checked(BaseModel):
                 raise ValueError(f"{key} cannot be {str(value).lower()}")
             if isinstance(value, str) and get_origin(kind) is Literal:
                 tidied[key] = choose(key, value, get_args(kind))
+            elif isinstance(value, str) and get_origin(kind) is tuple:
+                tidied[key] = (value,)
             elif isinstance(value, str) and value.lower() == "none" and NoneType in get_args(kind):
                 tidied[key] = None  # YAML's word for it is null
         return tidied
@@ -46,6 +48,8 @@ class Checked(BaseModel):
     @classmethod
     def _advice(cls, key: object) -> str:
         """A real setting under the wrong heading is likelier than a misspelling."""
+        if "." in str(key):
+            return "in a file, put each part on a line of its own, indented under the one before"
         for heading, field in cls.model_fields.items():
             for kind in (field.annotation, *get_args(field.annotation)):
                 if key in getattr(kind, "model_fields", ()):

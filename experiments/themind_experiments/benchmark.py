@@ -14,7 +14,7 @@ from themind.files import write_atomically
 from themind_agents import Policy, load_policy
 from themind_agents.partners import TEST_PARTNERS
 from themind_experiments.crossplay import seatings
-from themind_experiments.evaluation import PUBLISHED, cleanly_cleared
+from themind_experiments.evaluation import PUBLISHED, cleanly_cleared, published_for
 from themind_experiments.games import results
 from themind_experiments.run import new_directory, require_unused
 from themind_experiments.spreadsheet import as_text
@@ -86,7 +86,7 @@ def _distinct(names: list[str]) -> list[str]:
 
 def _settings(policy: Policy, cell: Cell) -> Settings:
     rules = {key: value for key, value in cell._asdict().items() if key != "partner"}
-    return Settings.of(rules | {"sacrifice": bool(policy.home.get("sacrifice"))})
+    return Settings.of(published_for([policy]) | rules)
 
 
 def _play(policy: Policy, cell: Cell, games: int) -> dict[str, Any]:

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import sys
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ Command = Callable[..., Any]
 def main() -> None:
     sys.path.append(str(Path.cwd()))  # for agents given as module:attribute
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # our networks are too small to share out
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         themind(standalone_mode=False)
     except click.ClickException as error:
@@ -67,12 +70,15 @@ def _settings(others: tuple[str, ...], **named: Any) -> dict[str, Any]:
 
     given = {key: value for key, value in named.items() if value is not None}
     settings = changed(given, parse_overrides(others))
-    for key in settings.keys() - Settings.model_fields.keys():
+    if key := min(settings.keys() - Settings.model_fields.keys(), default=None):
         raise ValueError(f"unknown setting {key!r}; {suggest(key, Settings.model_fields)}")
     return settings
 
 
 def _team(agents: tuple[str, ...]) -> Any:
+    for agent in agents:
+        if re.fullmatch(r"[a-z_.]+=.+", agent) and not Path(agent).exists():
+            raise ValueError(f"there is no run {agent}; for a setting, write --set {agent}")
     return list(agents) if len(agents) > 1 else agents[0]
 
 
@@ -98,8 +104,11 @@ def train_command(config: str, overrides: tuple[str, ...], out: Path | None) -> 
 @click.argument("run", type=PATH)
 def resume_command(run: Path) -> None:
     """Continue an interrupted run."""
+    from themind_experiments.run import Run
     from themind_experiments.training import resume
 
+    if Run(run).finished:
+        click.echo("This run had already finished, so nothing was trained.", err=True)
     _show_run(resume(run))
 
 
@@ -180,6 +189,10 @@ def watch_command(
     for path in (gif, save):
         if path and path.exists():
             raise ValueError(f"{path} already exists; choose another name")
+        if path and not path.parent.is_dir():
+            raise ValueError(f"there is no directory {path.parent}")
+    if save and save.suffix.lower() != ".json":
+        raise ValueError(f"a replay's name ends in .json, unlike {save}")
     if len(agents) == 1 and agents[0].lower().endswith(".json"):
         replay = Replay.load(agents[0])
     else:
@@ -201,15 +214,15 @@ def watch_command(
 @click.option(
     "--jobs", type=click.IntRange(1, 1024), help="Local trials at once.  [default: one per core]"
 )
-@click.option(
-    "--ray",
-    is_flag=False,
-    flag_value="local",
-    metavar="[ADDRESS]",
-    help="Run on Ray: a local instance, or a cluster.",
-)
+@click.option("--ray", "use_ray", is_flag=True, help="Run on a local Ray instance.")
+@click.option("--address", help="Run on the Ray cluster at this address.")
 def sweep_command(
-    config: str, overrides: tuple[str, ...], out: Path | None, jobs: int | None, ray: str | None
+    config: str,
+    overrides: tuple[str, ...],
+    out: Path | None,
+    jobs: int | None,
+    use_ray: bool,
+    address: str | None,
 ) -> None:
     """Train a grid of settings and seeds."""
     from themind_experiments import sweep, terminal
@@ -218,6 +231,7 @@ def sweep_command(
         outcome = f"failed: {trial.error}" if trial.error else "done"
         click.echo(f"{trial.run.path} {outcome}", err=True)
 
+    ray = address or ("local" if use_ray else None)
     trials = sweep.sweep(config, out, overrides, jobs, ray, announce)
     terminal.show(terminal.table(*sweep.summary(trials)))
     if failed := sum(trial.error is not None for trial in trials):

@@ -59,6 +59,8 @@ class Config(Versioned):
     def _one_trainer(cls, values: Any) -> Any:
         if not isinstance(values, Mapping):
             return values
+        if "ppo" in values and "sb3" in values:  # null switches one of them off
+            values = {k: v for k, v in values.items() if v is not None or k not in ("ppo", "sb3")}
         if "ppo" in values and "sb3" in values:
             raise ValueError("ppo and sb3 are both here; keep one trainer")
         trainer = "sb3" if "sb3" in values else "ppo"
@@ -135,16 +137,18 @@ def parse_overrides(overrides: Iterable[str]) -> dict[str, Any]:
 
 
 def changed(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """A copy of nested settings, with the value at each dotted key replaced."""
+    """A copy of nested settings, with changes merged in. Their keys may be dotted or nested."""
     result = dict(values)
     for key, value in changes.items():
-        head, _, rest = key.partition(".")
-        inner = result.get(head)
+        head, _, rest = str(key).partition(".")
+        inner, change = result.get(head), {rest: value} if rest else value
         if head == "clock" and rest and isinstance(inner, str):
             inner = dict(Settings.of({"clock": inner}).clocks[0])
         if rest and not isinstance(inner, Mapping | None):
             raise ValueError(f"{head} holds no settings, so {key} cannot be set")
-        result[head] = changed(inner or {}, {rest: value}) if rest else value
+        if rest or (isinstance(change, Mapping) and isinstance(inner, Mapping)):
+            change = changed(inner or {}, change)
+        result[head] = change
     return result
 
 

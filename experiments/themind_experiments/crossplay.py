@@ -9,7 +9,7 @@ import numpy as np
 
 from themind import Settings
 from themind_agents import Policy, load_policy
-from themind_experiments.evaluation import PUBLISHED, Tally
+from themind_experiments.evaluation import Tally, published_for
 from themind_experiments.statistics import Estimate, mean_of_tally, proportion
 
 
@@ -67,8 +67,7 @@ def crossplay(
     columns = rows if partners is None else [load_policy(partner) for partner in partners]
     if not rows or not columns:
         raise ValueError("cross-play needs at least one agent and one partner")
-    sacrifice = any(policy.home.get("sacrifice") for policy in rows + columns)
-    table = Settings.of({**PUBLISHED, "sacrifice": sacrifice, **settings})
+    table = Settings.of(published_for(rows + columns) | settings)
     for policy in rows + columns:
         policy.check(table)
 

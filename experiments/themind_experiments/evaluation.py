@@ -9,6 +9,7 @@ import numpy as np
 from themind import ENV_VERSION, Settings
 from themind.core.records import MAX_LEVEL, Array
 from themind_agents import Policy, load_policy
+from themind_agents.team import seated
 from themind_experiments.games import play
 from themind_experiments.statistics import Estimate, mean_of_tally, proportion
 
@@ -41,7 +42,7 @@ class Evaluation:
 
     @property
     def name(self) -> str:
-        return " + ".join(self.agents) if len(set(self.agents)) > 1 else self.agents[0]
+        return team_name(self.agents)
 
     def to_json(self) -> dict[str, Any]:
         def flat(name: str, estimate: Estimate | None) -> dict[str, Any]:
@@ -69,18 +70,29 @@ class Evaluation:
 def set_table(team: Any, **settings: Any) -> tuple[list[Policy], Settings]:
     """Seat one agent everywhere, or a list of one per seat.
 
-    Settings that are not given come from what the first agent trained on, or else are the
-    published ones. The sacrifice is allowed if any agent uses it.
+    Settings that are not given are those that the agents trained on, if they agree, and else the
+    published ones.
     """
     given = [load_policy(agent) for agent in (team if isinstance(team, list | tuple) else [team])]
     if not given:
         raise ValueError("a team needs at least one agent")
-    defaults = {**PUBLISHED, **given[0].home}
-    defaults["sacrifice"] = any(policy.home.get("sacrifice") for policy in given)
+    defaults = published_for(given)
+    if all(policy.home == given[0].home for policy in given):
+        defaults |= given[0].home
     if len(given) > 1:
         defaults["players"] = len(given)
     table = Settings.of(defaults | settings)
-    return given * table.players if len(given) == 1 else given, table
+    policies = given * table.players if len(given) == 1 else given
+    return policies, seated(policies, table)
+
+
+def published_for(policies: Sequence[Policy]) -> dict[str, Any]:
+    """The published settings, with the sacrifice allowed if any of these agents uses it."""
+    return {**PUBLISHED, "sacrifice": any(policy.home.get("sacrifice") for policy in policies)}
+
+
+def team_name(agents: Sequence[str]) -> str:
+    return " + ".join(agents) if len(set(agents)) > 1 else agents[0]
 
 
 def evaluate(

@@ -4,6 +4,8 @@ import csv
 import json
 import platform
 import re
+import shlex
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -16,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from themind.files import write_atomically
 from themind.versions import check_stamp, stamp
-from themind_agents.loading import BEST, LAST
+from themind_agents.loading import BEST, EVALUATION, LAST
 from themind_experiments.config import Config, load_config, to_yaml
 
 LOCK = ".lock"
@@ -27,13 +29,17 @@ class Run:
     def __init__(self, path: str | Path) -> None:
         self.path = path = Path(path).expanduser()
         self.config_file, self.facts_file = path / "config.yaml", path / "run.json"
-        self.metrics_file, self.evaluation_file = path / "metrics.csv", path / "evaluation.json"
+        self.metrics_file, self.evaluation_file = path / "metrics.csv", path / EVALUATION
         self.best, self.last = path / BEST, path / LAST
         self.checkpoint, self.tensorboard = path / "checkpoint.safetensors", path / "tensorboard"
 
     @property
     def finished(self) -> bool:
         return self.evaluation_file.exists()
+
+    @property
+    def resume_command(self) -> str:
+        return f"themind resume {shlex.quote(str(self.path))}"
 
     def config(self) -> Config:
         if not self.config_file.is_file():
@@ -80,12 +86,14 @@ def require_unused(path: Path) -> None:
     if path.is_file() or (
         path.exists() and any(not entry.name.endswith(leftovers) for entry in path.iterdir())
     ):
-        hint = f", or continue it with: themind resume {path}" * (path / "config.yaml").exists()
+        run = Run(path)
+        hint = f", or continue it with: {run.resume_command}" if run.config_file.exists() else ""
         raise ValueError(f"{path} is already in use; choose another --out{hint}")
 
 
 def file_name(name: str) -> str:
-    return re.sub(r"[^\w.=,-]+", "_", name).strip(".")[:100] or "run"
+    plain = re.sub(r"[^\w.=,-]+", "_", name).strip(".") or "run"
+    return plain if len(plain) <= 60 else f"{plain[:50]}~{zlib.crc32(name.encode()):08x}"
 
 
 def new_directory(parent: Path, name: str) -> Path:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from themind_experiments.benchmark import SELF, Cell
-from themind_experiments.statistics import Estimate, Z, bootstrap, proportion
+from themind_experiments.statistics import Estimate, Z, across_seeds, proportion
 
 HEADLINE = "mode == 'campaign' and clock == 'human' and partner == @SELF"
 
@@ -21,7 +21,7 @@ def estimate(games: pd.DataFrame, column: str) -> Estimate:
     """The interval is across training seeds where there are several, and else across games."""
     by_run = games.groupby("run")[column].mean()
     if len(by_run) > 1:
-        return Estimate(*map(float, bootstrap(by_run)))
+        return across_seeds(by_run)
     if column == "won":
         return proportion(int(games[column].sum()), len(games))
     # Cells share their deals, so a deal is the unit that is independent.
@@ -55,7 +55,7 @@ def details(games: pd.DataFrame) -> Sheet:
     rows = [
         [
             *map(str, key),
-            estimate(cell, "won").percent(),
+            estimate(cell, "won").within(0, 1).percent(),
             *(short(cell, column) for column in ("levels_cleared", "clean_levels", "mistakes")),
         ]
         for key, cell in games.groupby([*Cell._fields, "agent"], sort=False)

@@ -7,12 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 Z = 1.959964
+FEW_SEEDS_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}  # by degrees of freedom
 
 
 class Estimate(NamedTuple):
     value: float
     low: float
     high: float
+
+    def within(self, least: float, most: float) -> "Estimate":
+        return Estimate(self.value, max(self.low, least), min(self.high, most))
 
     def percent(self) -> str:
         return f"{self.value:.1%} ({self.low:.1%} to {self.high:.1%})"
@@ -35,14 +39,24 @@ def mean_of_tally(tally: ArrayLike) -> Estimate:
     values, total = np.arange(len(counts)), counts.sum()
     mean = float(counts @ values / total)
     half = Z * math.sqrt(counts @ (values - mean) ** 2 / (total - 1) / total) if total > 1 else 1e9
-    return Estimate(mean, max(mean - half, 0.0), min(mean + half, len(counts) - 1.0))
+    return Estimate(mean, mean - half, mean + half).within(0.0, len(counts) - 1.0)
 
 
 def bootstrap(samples: ArrayLike, draws: int = 2000) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Mean, low and high along the first axis, which should run over training seeds."""
+    """Mean, low and high along the first axis, which should run over training seeds.
+
+    The percentile interval is far too narrow for a few seeds (it covers 75% with three), so it is
+    stretched by the ratio of Student's interval to the normal one.
+    """
     values = np.asarray(samples, float)
-    weights = np.random.default_rng(0).multinomial(
-        len(values), np.full(len(values), 1 / len(values)), draws
-    )
-    low, high = np.quantile(weights @ values / len(values), [0.025, 0.975], axis=0)
-    return values.mean(axis=0), low, high
+    seeds, mean = len(values), values.mean(axis=0)
+    weights = np.random.default_rng(0).multinomial(seeds, np.full(seeds, 1 / seeds), draws)
+    low, high = np.quantile(weights @ values / seeds, [0.025, 0.975], axis=0)
+    freedom = max(seeds - 1, 1)
+    student = FEW_SEEDS_T.get(freedom, Z + 2.37 / freedom + 3.3 / freedom**2)
+    stretch = student / Z * math.sqrt(seeds / freedom)
+    return mean, mean - stretch * (mean - low), mean + stretch * (high - mean)
+
+
+def across_seeds(scores: ArrayLike) -> Estimate:
+    return Estimate(*map(float, bootstrap(scores)))

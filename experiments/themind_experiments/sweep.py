@@ -1,7 +1,6 @@
 """A grid of settings and seeds, trained trial by trial and summed up in one table."""
 
 import math
-import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import groupby, product
@@ -14,6 +13,7 @@ from themind.extras import require
 from themind.files import write_atomically
 from themind_experiments import workers
 from themind_experiments.config import (
+    CONFIGS,
     Config,
     Versioned,
     blaming,
@@ -21,10 +21,11 @@ from themind_experiments.config import (
     load_config,
     parse_overrides,
     read_yaml,
+    shipped,
 )
-from themind_experiments.run import Run, file_name
+from themind_experiments.run import Run, file_name, require_unused
 from themind_experiments.spreadsheet import to_csv
-from themind_experiments.statistics import Estimate, bootstrap
+from themind_experiments.statistics import Estimate, across_seeds
 from themind_experiments.training import with_full_paths
 
 SWEEPS = Path(__file__).parent / "sweeps"
@@ -56,6 +57,8 @@ class Trial:
 
 def plan(source: str | Path, out: Path | None, overrides: Iterable[str] = ()) -> list[Trial]:
     """Check every trial's config before any work starts."""
+    if str(source) in shipped(CONFIGS) and not Path(source).is_file():
+        raise ValueError(f"{source} is a training config; a sweep is a file with `base: {source}`")
     path = find(source, SWEEPS, "sweep")
     out = out or Path("runs", f"sweep-{file_name(path.stem)}")
     changes = parse_overrides(overrides)
@@ -100,29 +103,17 @@ def sweep(
     home.path.mkdir(parents=True, exist_ok=True)
     with home.locked():
         for trial in trials:
-            if trial.run.path.exists() and not (
-                trial.run.finished and trial.run.config() == trial.config
-            ):
+            if not trial.run.config_file.exists():
+                require_unused(trial.run.path)
+            elif trial.run.config() != trial.config:
                 raise ValueError(f"{trial.run.path} holds another run; choose another --out")
-        waiting = [trial for trial in trials if not trial.run.finished]
-        for index, outcome in workers.run([trial.config for trial in waiting], jobs, ray):
-            if isinstance(outcome, str):
-                waiting[index].error = outcome
-            else:
-                _store(outcome, waiting[index].run.path)
-            announce(waiting[index])
+        if waiting := [trial for trial in trials if not trial.run.finished]:
+            work = [(trial.config, trial.run.path) for trial in waiting]
+            for index, error in workers.on_ray(work, ray) if ray else workers.locally(work, jobs):
+                waiting[index].error = error
+                announce(waiting[index])
         write_atomically(home.path / "results.csv", to_csv([trial.row() for trial in trials]))
     return trials
-
-
-def _store(files: workers.Files, path: Path) -> None:
-    """A trial's directory appears whole or not at all."""
-    draft = path.with_name(f".{path.name}.partial")
-    shutil.rmtree(draft, ignore_errors=True)
-    for name, content in files.items():
-        (draft / name).parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(draft / name, content)
-    draft.rename(path)
 
 
 def summary(trials: list[Trial]) -> tuple[list[str], list[list[str]]]:
@@ -132,9 +123,13 @@ def summary(trials: list[Trial]) -> tuple[list[str], list[list[str]]]:
         planned = list(group)
         done = [trial.row() for trial in planned if trial.run.finished]
         cells = [*map(str, point.values()), f"{len(done)} of {len(planned)}"]
-        for key, form in (("win_rate", Estimate.percent), ("levels_mean", Estimate.number)):
+        levels = len(planned[0].config.env.levels)
+        for key, form, most in (
+            ("win_rate", Estimate.percent, 1),
+            ("levels_mean", Estimate.number, levels),
+        ):
             values = [row[key] for row in done]
-            text = form(Estimate(*map(float, bootstrap(values)))) if values else "failed"
+            text = form(across_seeds(values).within(0, most)) if values else "failed"
             cells.append(text if len(values) > 1 else text.split()[0])
         rows.append(cells)
     return [*trials[0].point, "Seeds", "Win rate", "Levels cleared"], rows

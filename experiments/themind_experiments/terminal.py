@@ -9,6 +9,7 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
+from themind_experiments.evaluation import team_name
 from themind_experiments.statistics import Estimate
 
 
@@ -57,7 +58,7 @@ def show_evaluation(result: Mapping[str, Any]) -> None:
         )
         for row in result["per_level"]
     ]
-    team = " + ".join(result["agents"] if len(set(result["agents"])) > 1 else result["agents"][:1])
+    team = team_name(result["agents"])
     totals = [
         ("Win rate", percent(result, "win_rate")),
         (f"Levels cleared, of {len(levels)}", number("levels")),

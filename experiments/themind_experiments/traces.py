@@ -8,7 +8,6 @@ from themind import ACTIONS, OBSERVATION, STATE, BatchEnv
 from themind.core.records import DECK, MAX_LEVEL
 from themind.extras import require
 from themind_agents.policy import in_form
-from themind_agents.team import seated
 from themind_experiments.evaluation import set_table
 
 require("plots", "pandas")
@@ -25,7 +24,7 @@ def trace(team: Any, games: int = 200, seed: int = 0, **settings: Any) -> pd.Dat
     """
     policies, table = set_table(team, **settings)
     policies = [in_form(policy, decisions=True) for policy in policies]
-    env = BatchEnv(games, decisions=True, **dict(seated(policies, table)))
+    env = BatchEnv(games, decisions=True, **dict(table))
     observations, _ = env.reset(seed)
     memories, rng = [policy.memory(games) for policy in policies], np.random.default_rng(seed)
     playing = np.ones(games, bool)

@@ -3,7 +3,7 @@
 import json
 import math
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,8 +25,10 @@ if TYPE_CHECKING:
 
 CHECKPOINT_SECONDS = 20
 MAX_METRIC_ROWS = 2000
-# Training takes seeds below 2**31, so these deals are unseen; and they differ from each other.
+# Trainers never deal from these seeds, and the best of the checks is not scored on its own deals.
 CHECK_SEED, FINAL_SEED = 2**32, 2**32 + 1
+
+Partners = Sequence[Policy]
 
 
 class Interrupted(KeyboardInterrupt):
@@ -47,25 +49,36 @@ def train(
     config = with_full_paths(config)
     if out is not None:
         require_unused(Path(out).expanduser())
-    with _torch_threads(config):
-        trainer = make_trainer(config)
-        run = Run(out or new_directory(Path("runs"), config.name))
-        run.path.mkdir(parents=True, exist_ok=True)
-        with run.locked():
-            require_unused(run.path)
-            run.begin(config)
-            _Training(run, config, trainer).finish(quiet)
-    return run
+    return _start(config, out, load_partners(config), quiet)
 
 
-def resume(path: str | Path, quiet: bool = False) -> Run:
+def resume(path: str | Path, quiet: bool = False, partners: Partners | None = None) -> Run:
     """Continue from the latest checkpoint. A finished run is left as it is."""
     run = Run(path)
     config = run.config()
     with run.locked():
         if not run.finished:
+            partners = load_partners(config) if partners is None else partners
             with _torch_threads(config):
-                _Training(run, config, make_trainer(config)).finish(quiet)
+                _Training(run, config, make_trainer(config, partners), partners).finish(quiet)
+    return run
+
+
+def start_or_resume(config: Config, path: Path, partners: Partners) -> Run:
+    if Run(path).config_file.exists():
+        return resume(path, True, partners)
+    return _start(config, path, partners, quiet=True)
+
+
+def _start(config: Config, out: str | Path | None, partners: Partners, quiet: bool) -> Run:
+    with _torch_threads(config):
+        trainer = make_trainer(config, partners)
+        run = Run(out or new_directory(Path("runs"), config.name))
+        run.path.mkdir(parents=True, exist_ok=True)
+        with run.locked():
+            require_unused(run.path)
+            run.begin(config)
+            _Training(run, config, trainer, partners).finish(quiet)
     return run
 
 
@@ -88,15 +101,15 @@ def with_full_paths(config: Config) -> Config:
     return config.but({"ppo.partners": partners}) if partners else config
 
 
-def _partners(config: Config) -> list[Policy]:
+def load_partners(config: Config) -> list[Policy]:
     return [load_policy(name) for name in partner_names(with_full_paths(config))]
 
 
-def make_trainer(config: Config) -> "Trainer":
+def make_trainer(config: Config, partners: Partners = ()) -> "Trainer":
     if config.ppo:
         from themind_agents.learning.ppo import PPO
 
-        return PPO(config.env, config.ppo, config.seed, _partners(config))
+        return PPO(config.env, config.ppo, config.seed, partners)
     from themind_agents.learning.sb3 import SB3Trainer
 
     assert config.sb3
@@ -117,9 +130,9 @@ def _torch_threads(config: Config) -> Iterator[None]:
 
 
 class _Training:
-    def __init__(self, run: Run, config: Config, trainer: "Trainer") -> None:
+    def __init__(self, run: Run, config: Config, trainer: "Trainer", partners: Partners) -> None:
         self.run, self.config, self.trainer = run, config, trainer
-        self.partners = _partners(config)
+        self.partners = partners
         self.per_update = config.trainer.games * config.trainer.horizon
         self.updates = math.ceil(config.steps / self.per_update)
         self.rows: list[dict[str, float]] = []
@@ -131,6 +144,10 @@ class _Training:
                 raise ValueError(f"{run.config_file} has changed since training began; undo that")
             trainer.restore(stored)
             self.rows, self.best_score = stored.facts["rows"], stored.facts["best_score"]
+        elif run.last.exists() and weights.read(run.last, "weights").facts["steps"]:
+            raise ValueError(
+                f"{run.checkpoint} is missing, so this run cannot go on; its weights still load"
+            )
         else:
             self._save_weights(run.best)
             self._save()
@@ -141,14 +158,16 @@ class _Training:
         try:
             with progress(quiet) as bar:
                 self._learn(bar)
-            final = self._evaluate(load_policy(self.run.path), self.config.evaluation.games)
+            best = load_policy(self.run.best)
+            best.name = self.run.path.resolve().name
+            final = self._evaluate(best, self.config.evaluation.games)
         except Diverged:
             raise ValueError(
                 f"training diverged to NaN after {self.trainer.steps:,} steps; the last good "
                 f"weights are in {self.run.last}; try a lower learning_rate"
             ) from None
         except KeyboardInterrupt:
-            raise Interrupted(f"continue with: themind resume {self.run.path}") from None
+            raise Interrupted(f"continue with: {self.run.resume_command}") from None
         write_atomically(self.run.evaluation_file, json.dumps(final.to_json(), indent=2))
 
     def _learn(self, bar: Progress) -> None:
@@ -182,13 +201,13 @@ class _Training:
     def _check(self) -> dict[str, float]:
         """Score the agent as it trains, and keep its weights if they are the best so far."""
         policy, games = self.trainer.policy(), self.config.evaluation.check_games
+        partners = self.partners or [policy]
         tables: list[dict[str, Any]] = [{}]
         if self.config.ppo and self.config.ppo.silent_share:
             tables.append({"max_signals": 0})
         scores = [
             [self._evaluate(policy, games, partner, check=True, **table) for partner in partners]
             for table in tables
-            if (partners := self.partners or [policy])
         ]
         score = _mean(e.levels.value - MISTAKE_COST * e.mistakes.value for s in scores for e in s)
         if score >= self.best_score:

@@ -12,7 +12,7 @@ from themind import DecisionEnv, Replay, TickEnv
 from themind.events import Event
 from themind.files import write_atomically
 from themind.rendering import text
-from themind_agents.team import Team, seated
+from themind_agents.team import Team
 from themind_experiments.evaluation import set_table
 
 SECONDS_PER_COUNT = 0.025  # ten times as fast as people count
@@ -23,7 +23,7 @@ def record(team: Any, seed: int = 0, **settings: Any) -> Replay:
     """Play one game with an agent in every seat, or with a list of one per seat."""
     policies, table = set_table(team, **settings)
     decisions = all(policy.decisions for policy in policies)
-    env = (DecisionEnv if decisions else TickEnv)(log_events=True, **dict(seated(policies, table)))
+    env = (DecisionEnv if decisions else TickEnv)(log_events=True, **dict(table))
     env.reset(seed)
     players = Team(policies, 1, decisions, seed)
     while env.agents:

@@ -1,104 +1,128 @@
-"""Where trials run. A trial's inputs and results travel as bytes, so no disk is shared."""
+"""Where a sweep's trials run: in local processes, or on Ray."""
 
 import multiprocessing
 import os
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from themind_agents import names
+from themind.files import write_atomically
+from themind_agents import Policy, load_policy, names
 from themind_agents.loading import BEST
 from themind_experiments.config import Config
-from themind_experiments.run import LOCK, file_name
-from themind_experiments.training import partner_names, train
+from themind_experiments.run import LOCK, Run
+from themind_experiments.training import load_partners, partner_names, start_or_resume
 
 Files = dict[str, bytes]
-Outcome = tuple[int, Files | str]  # which trial, and its run directory or what went wrong
+Job = tuple[Config, Path]
+Outcome = tuple[int, str | None]  # which job, and what went wrong, if anything
 
 
-def run(configs: Sequence[Config], jobs: int | None, ray: str | None) -> Iterator[Outcome]:
-    """Yield each trial's outcome as it ends."""
-    if not configs:
-        return
-    parcels = [(config.plain(), _partner_weights(config)) for config in configs]
-    threads = max(config.threads for config in configs)
-    if ray:
-        yield from _on_ray(parcels, jobs, ray, threads)
-    else:
-        yield from _locally(parcels, jobs or max(1, (os.cpu_count() or 1) // threads))
+def locally(jobs: Sequence[Job], at_once: int | None) -> Iterator[Outcome]:
+    """Yield each job's outcome as it ends."""
 
-
-def _partner_weights(config: Config) -> Files:
-    paths = {name: Path(name) for name in partner_names(config) if name.lower() not in names()}
-    return {name: (p / BEST if p.is_dir() else p).read_bytes() for name, p in paths.items()}
-
-
-def run_trial(values: dict[str, Any], partners: Files) -> Files:
-    original = config = Config.of(values)
-    with tempfile.TemporaryDirectory() as scratch:
-        copies = {}
-        for index, (name, content) in enumerate(partners.items()):
-            copies[name] = Path(scratch, str(index), Path(name).name)
-            copies[name].mkdir(parents=True)
-            (copies[name] / BEST).write_bytes(content)
-        if copies:
-            local = [str(copies.get(name, name)) for name in partner_names(config)]
-            config = config.but({"ppo.partners": local})
-        run = train(config, Path(scratch, "run", file_name(config.name)), quiet=True)
-        run.begin(original)
-        files = [path for path in run.path.rglob("*") if path.is_file() and path.name != LOCK]
-        return {path.relative_to(run.path).as_posix(): path.read_bytes() for path in files}
-
-
-def _locally(parcels: Sequence[tuple[Any, Files]], jobs: int) -> Iterator[Outcome]:
-    def alone(parcel: tuple[Any, Files]) -> Files:
+    def alone(job: Job) -> None:
         # A process per trial, since one that dies takes its whole pool with it.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            return process.submit(run_trial, *parcel).result()
+            process.submit(_in_place, *job).result()
 
-    pool = ThreadPoolExecutor(jobs)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    pool = ThreadPoolExecutor(at_once or max(1, cores // max(c.threads for c, _ in jobs)))
     try:
-        futures = {pool.submit(alone, parcel): index for index, parcel in enumerate(parcels)}
+        futures = {pool.submit(alone, job): index for index, job in enumerate(jobs)}
         for future in as_completed(futures):
             error = future.exception()
-            yield futures.pop(future), _one_line(error) if error else future.result()
+            yield futures[future], _one_line(error) if error else None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _on_ray(
-    parcels: Sequence[tuple[Any, Files]], jobs: int | None, address: str, threads: int
-) -> Iterator[Outcome]:
+def _in_place(config: Config, path: Path) -> None:
+    start_or_resume(config, path, load_partners(config))
+
+
+def on_ray(jobs: Sequence[Job], address: str) -> Iterator[Outcome]:
+    """The same on Ray, given "local" or a cluster's address."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     import ray
 
     ours = not ray.is_initialized()
     if ours and address == "local":
-        ray.init(
-            "local",
-            num_cpus=jobs and jobs * threads,
-            include_dashboard=False,
-            _node_ip_address="127.0.0.1",
-        )
+        ray.init("local", include_dashboard=False, _node_ip_address="127.0.0.1")
     elif ours:
         ray.init(address)
     try:
-        if threads > (cores := ray.cluster_resources().get("CPU", 0)) and address == "local":
+        threads = max(config.threads for config, _ in jobs)
+        if address == "local" and threads > (cores := ray.cluster_resources()["CPU"]):
             raise ValueError(f"a trial needs {threads} threads, but Ray has {cores:g} cores")
-        remote = ray.remote(num_cpus=threads, max_calls=1)(run_trial)
-        pending = {remote.remote(*parcel): index for index, parcel in enumerate(parcels)}
+        remote = ray.remote(num_cpus=threads, max_calls=1)(run_parcel)
+        pending = {remote.remote(pack(*job)): index for index, job in enumerate(jobs)}
         while pending:
             [ready], _ = ray.wait(list(pending))
+            index = pending.pop(ready)
             try:
-                outcome = ray.get(ready)
+                files, problem = ray.get(ready)
             except ray.exceptions.RayError as error:
-                outcome = _one_line(getattr(error, "cause", error))
-            yield pending.pop(ready), outcome
+                files, problem = {}, _one_line(error)
+            _write(files, jobs[index][1])
+            yield index, problem
     finally:
         if ours:
             ray.shutdown()
+
+
+class Parcel(NamedTuple):
+    """All that a trial needs, for a worker that shares no disk with us."""
+
+    config: Config
+    path: Path
+    files: Files  # of the run so far
+    partners: Files  # their weights, by the path that the config gives
+
+
+def pack(config: Config, path: Path) -> Parcel:
+    runs = {name: Path(name) for name in partner_names(config) if name.lower() not in names()}
+    weights = {name: (p / BEST if p.is_dir() else p).read_bytes() for name, p in runs.items()}
+    return Parcel(config, path, _read(path), weights)
+
+
+def run_parcel(parcel: Parcel) -> tuple[Files, str | None]:
+    """Return the run directory, even after a failure, and what went wrong."""
+    with tempfile.TemporaryDirectory() as scratch:
+        path, problem = Path(scratch, "run", parcel.path.name), None
+        _write(parcel.files, path)
+
+        def partner(name: str) -> Policy:
+            if name not in parcel.partners:
+                return load_policy(name)
+            Path(scratch, BEST).write_bytes(parcel.partners[name])
+            policy = load_policy(Path(scratch, BEST))
+            policy.name = Path(name).name
+            return policy
+
+        try:
+            start_or_resume(parcel.config, path, [*map(partner, partner_names(parcel.config))])
+        except Exception as error:
+            problem = _one_line(error).replace(str(path), str(parcel.path))
+        return _read(path), problem
+
+
+def _read(directory: Path) -> Files:
+    paths = [path for path in directory.rglob("*") if path.is_file() and path.name != LOCK]
+    return {path.relative_to(directory).as_posix(): path.read_bytes() for path in paths}
+
+
+def _write(files: Files, directory: Path) -> None:
+    """In an order that leaves a run which can be resumed, wherever it is interrupted."""
+    run = Run(directory)
+    turn = {run.config_file: -2, run.best: -1, run.checkpoint: 1, run.last: 2}
+    turn[run.evaluation_file] = 3
+    for name in sorted(files, key=lambda name: turn.get(directory / name, 0)):
+        (directory / name).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(directory / name, files[name])
 
 
 def _one_line(error: BaseException) -> str:

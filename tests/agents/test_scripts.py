@@ -7,7 +7,7 @@ import themind
 import themind_agents
 from support import Table
 from themind_agents import Counting, Style
-from themind_agents.expert import Expert, Sacrifice
+from themind_agents.expert import Expert, Sacrifice, setting_key, tuned
 from themind_agents.partners import TEST_PARTNERS, TEST_SET_VERSION, TRAINING_STYLES
 from themind_experiments.evaluation import evaluate
 from themind_experiments.traces import trace
@@ -112,3 +112,8 @@ def test_the_search_finds_a_better_pace():
         Effort(generations=5, games=64),
     )
     assert found["pace"] > 0.5
+
+
+@pytest.mark.parametrize("agent", ["expert", "sacrifice"])
+def test_every_setting_has_tuned_numbers(agent):
+    assert set(tuned()[agent]) == {setting_key(n, silent) for n in (2, 3, 4) for silent in (0, 1)}

@@ -8,6 +8,7 @@ import pytest
 
 from themind_agents import Counting, Style
 from themind_experiments import benchmark, scores
+from themind_experiments.statistics import across_seeds
 
 NAMES = ["<b>x</b>", "=1+1", "$a_$ | [red]"]
 
@@ -39,7 +40,7 @@ def test_fixed_deals_let_agents_be_compared_in_pairs(games):
 
 def test_intervals_run_across_training_seeds():
     games = pd.DataFrame({"run": [*"aabbcc"], "game": [0, 1] * 3, "levels": [1, 1, 2, 2, 6, 6]})
-    assert scores.estimate(games, "levels") == pytest.approx((3, 1, 6))
+    assert scores.estimate(games, "levels") == across_seeds([1, 2, 6])
 
 
 def test_names_stay_text(saved):

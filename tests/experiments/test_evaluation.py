@@ -72,3 +72,18 @@ def test_intervals():
     assert mean_of_tally([50, 0, 50]) == pytest.approx((1, 0.803, 1.197), abs=1e-3)
     mean, low, high = bootstrap(np.arange(100))
     assert (mean, high - low) == pytest.approx((49.5, 2 * 1.96 * 2.887), rel=0.07)
+
+
+@pytest.mark.parametrize("seeds", [3, 5, 10])
+def test_intervals_across_few_seeds_cover_the_truth_about_95_times_in_100(seeds):
+    _, low, high = bootstrap(np.random.default_rng(0).normal(size=(seeds, 2000)))
+    assert 0.92 < np.mean((low < 0) & (high > 0)) < 0.97
+
+
+def test_the_order_of_seats_does_not_choose_the_game():
+    team = ["adaptive-2p", "expert"]
+    assert evaluate(team, 2).settings == evaluate(team[::-1], 2).settings
+
+
+def test_the_clocks_that_were_played_are_reported():
+    assert evaluate("test1-hasty", 2, clock="perfect").settings.clocks[0] == themind.CLOCKS["human"]

@@ -162,7 +162,8 @@ def test_divergence_stops_training_and_keeps_good_weights(monkeypatch, config, t
 def test_a_stored_run_of_format_1_opens_and_resumes():
     run = Run(shutil.copytree(DATA / "run-format-1", "stored"))
     assert not run.finished and run.metrics()[-1]["steps"] == 512
-    assert evaluate(run.path, 4).settings.last_level == 3
+    with pytest.warns(UserWarning, match="unfinished"):
+        assert evaluate(run.path, 4).settings.last_level == 3
     assert resume(run.path, quiet=True).metrics()[-1]["steps"] == 1024
 
 
@@ -180,3 +181,11 @@ def test_resuming_a_spoilt_run_names_the_cause(name, spoil, message):
     path.write_bytes(spoil(path.read_bytes()))
     with pytest.raises(ValueError, match=message):
         resume("stored", quiet=True)
+
+
+def test_resuming_without_a_checkpoint_leaves_the_weights_alone():
+    run = Run(shutil.copytree(DATA / "run-format-1", "stored"))
+    run.checkpoint.unlink()
+    with pytest.raises(ValueError, match="is missing"):
+        resume(run.path, quiet=True)
+    assert same_weights(run, Run(DATA / "run-format-1"))

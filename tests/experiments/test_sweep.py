@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from support import DATA, command, write_sweep
+from themind_experiments.run import Run
 from themind_experiments.sweep import plan, summary, sweep
-from themind_experiments.workers import run_trial
+from themind_experiments.workers import pack, run_parcel
 
 pytestmark = pytest.mark.usefixtures("scratch")
 
@@ -32,11 +33,30 @@ def test_a_failure_stops_no_other_trial_and_a_rerun_skips_what_is_done():
 
 def test_a_worker_needs_none_of_the_drivers_files():
     partner = Path(shutil.copytree(DATA / "run-format-1", "partner")).resolve()
-    [trial] = plan(write_sweep(), None, [f"ppo.partners=[{partner}]"])
-    parcel = {str(partner): (partner / "best.safetensors").read_bytes()}
+    [trial] = plan(write_sweep(), None, [f"ppo.partners={partner}"])
+    parcel = pack(trial.config, trial.run.path)
     shutil.rmtree(partner)
-    files = run_trial(trial.config.plain(), parcel)
-    assert b"partner" in files["evaluation.json"] and "best.safetensors" in files
+    files, problem = run_parcel(parcel)
+    assert problem is None and b"partner" in files["evaluation.json"]
+
+
+def test_an_unfinished_trial_is_resumed_wherever_it_runs():
+    run = Run(shutil.copytree(DATA / "run-format-1", "out/seed=0"))
+    before = run.metrics()
+    files, _ = run_parcel(pack(run.config(), run.path))
+    sweep(write_sweep(), "out")
+    assert run.finished and run.metrics()[: len(before)] == before
+    assert files["last.safetensors"] == run.last.read_bytes()
+
+
+def test_nested_settings_are_merged_into_the_base():
+    [trial] = plan(write_sweep(set={"env": {"players": 3}}), None)
+    assert (trial.config.env.players, trial.config.env.max_signals) == (3, 3)
+
+
+def test_long_trial_names_stay_distinct():
+    keys = ("learning_rate", "gae_lambda", "first_spread", "last_spread", "silent_share", "clip")
+    assert len(plan(write_sweep(grid={f"ppo.{key}": [0.125, 0.25] for key in keys}), None)) == 64
 
 
 @pytest.mark.parametrize(

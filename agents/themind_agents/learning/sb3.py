@@ -91,6 +91,7 @@ class SB3Trainer(Trainer):
             seed=seed,
             device=torch_device(settings.device),
         )
+        self._deal_anew()
         self.model.set_logger(Logger(None, []))
         self.networks, self.optimizer = self.model.policy, self.model.policy.optimizer
         if not settings.decisions:  # a uniform policy hardly ever waits five counts
@@ -122,4 +123,11 @@ class SB3Trainer(Trainer):
     def restore(self, stored: Stored) -> None:
         """The games in progress are not kept: new ones start, on deals not seen before."""
         super().restore(stored)
-        self.model.set_random_seed(((self.seed or 0) + self.steps) % 2**31)
+        self._deal_anew()
+
+    def _deal_anew(self) -> None:
+        """From a derived seed, so that no evaluation on a small seed meets the training deals."""
+        if self.seed is not None:
+            seeds = np.random.SeedSequence([self.seed, self.steps]).generate_state(2, np.uint64)
+            self.model.set_random_seed(int(seeds[0]) % 2**31)
+            self.model.env.seed(int(seeds[1]))
