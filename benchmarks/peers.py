@@ -6,7 +6,7 @@ from typing import Any
 
 import jax
 import jaxmarl
-from mpe2 import simple_spread_v3
+from mpe2 import simple_spread_v4
 from pettingzoo.classic import rps_v2
 
 from timing import rates
@@ -53,7 +53,7 @@ def jitted(name: str) -> float:
 if __name__ == "__main__":
     found = {
         "PettingZoo rps_v2": parallel(rps_v2.parallel_env(max_cycles=1000)),
-        "MPE2 simple_spread": parallel(simple_spread_v3.parallel_env()),
+        "MPE2 simple_spread": parallel(simple_spread_v4.parallel_env()),
         "JaxMARL switch_riddle": jitted("switch_riddle"),
         "JaxMARL MPE simple_spread": jitted("MPE_simple_spread_v3"),
         "JaxMARL hanabi": jitted("hanabi"),

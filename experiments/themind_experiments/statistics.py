@@ -39,6 +39,8 @@ def mean_of_tally(tally: ArrayLike) -> Estimate:
     values, total = np.arange(len(counts)), counts.sum()
     mean = float(counts @ values / total)
     half = Z * math.sqrt(counts @ (values - mean) ** 2 / (total - 1) / total) if total > 1 else 1e9
+    # If all games scored alike, allow for a rare one that would have scored nothing.
+    half = half or max(mean, 1) * proportion(0, total).high
     return Estimate(mean, mean - half, mean + half).within(0.0, len(counts) - 1.0)
 
 

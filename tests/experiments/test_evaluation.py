@@ -70,6 +70,7 @@ def test_intervals():
     assert proportion(8, 10) == pytest.approx((0.8, 0.4902, 0.9433), abs=1e-4)
     assert proportion(0, 100) == pytest.approx((0, 0, 0.037), abs=1e-3)
     assert mean_of_tally([50, 0, 50]) == pytest.approx((1, 0.803, 1.197), abs=1e-3)
+    assert mean_of_tally([0, 0, 100]) == pytest.approx((2, 1.926, 2), abs=1e-3)
     mean, low, high = bootstrap(np.arange(100))
     assert (mean, high - low) == pytest.approx((49.5, 2 * 1.96 * 2.887), rel=0.07)
 
