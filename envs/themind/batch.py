@@ -87,10 +87,10 @@ class BatchEnv:
         inputs = (tables.games, tables.rules, tables.views, actions)
         arrays = (*inputs, observations, masks, statuses, *finals)
         if len(self._spans) == 1:
-            ended = step_games(task, 0, self.games, *arrays)
+            ended = step_games(task, 0, self.games, arrays)
             final_games, final_obs = finals[0][:ended].copy(), finals[1][:ended].copy()
         else:
-            counts = each(lambda span: step_games(task, *span, *arrays), self._spans)
+            counts = each(lambda span: step_games(task, *span, arrays), self._spans)
             rows = [slice(at, at + n) for (at, _), n in zip(self._spans, counts, strict=True)]
             final_games, final_obs = (np.concatenate([a[row] for row in rows]) for a in finals)
         info = {key: statuses[key] for key in _BATCH_INFO_KEYS}

@@ -123,7 +123,8 @@ class TickEnv(ParallelEnv):
             chosen = []
         if not chosen or len(chosen) != len(actions):
             raise ValueError(f"step takes a dict with one action for each of {self.agents}")
-        self._chosen[:] = np.concatenate(chosen) if self.decisions else chosen
+        for at, value in enumerate(np.concatenate(chosen) if self.decisions else chosen):
+            self._chosen[at] = value
         return self._run(DECIDE if self.decisions else TICK)
 
     def require_in_play(self) -> None:
@@ -155,7 +156,7 @@ class TickEnv(ParallelEnv):
         return None
 
     def _run(self, task: int) -> Step:
-        step_games(task, 0, 1, *self._arrays)
+        step_games(task, 0, 1, self._arrays)
         agents, (views, masks, statuses) = self.agents, self._outputs
         status = statuses.item()
         reward, level, lives, stars, cleared, mistakes, _, _, won, terminated, truncated = status

@@ -63,7 +63,7 @@ class ActionCheck:
             raise ValueError(f"actions must have shape {self._shape}{pair}, not {array.shape}")
         if array.dtype.kind not in "iu":
             raise ValueError(f"actions must be integers, not {array.dtype}")
-        # A read-only array is another type to Numba, which would compile the game again.
+        # Numba takes a read-only array for another type, and the kernels are fixed to one.
         flat = array.astype(np.int64, copy=not array.flags.writeable).ravel()
         at = first_out_of_range(flat, self._limits)
         if at < 0:

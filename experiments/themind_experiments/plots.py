@@ -8,7 +8,6 @@ import numpy as np
 
 from themind import Replay
 from themind.extras import require
-from themind.rendering.text import title
 from themind_experiments.crossplay import CrossPlay
 from themind_experiments.evaluation import Evaluation
 from themind_experiments.run import Run
@@ -21,7 +20,7 @@ from cycler import cycler  # noqa: E402
 from matplotlib import rc_context  # noqa: E402
 from matplotlib.axes import Axes  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
-from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter  # noqa: E402
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter, ScalarFormatter  # noqa: E402
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#222222", "#999999")
@@ -121,7 +120,7 @@ def learning_curves(
         _band(axes, grid, np.transpose(bootstrap(seeds)), label, marker=".")
     names = {"steps": "Game steps", "seconds": "Seconds", "levels_mean": "Levels cleared"}
     axes.set(xlabel=names.get(x, x), ylabel=names.get(metric, metric))
-    axes.xaxis.set_major_formatter(lambda at, _: f"{at / 1e6:g}M" if at >= 1e5 else f"{at:g}")
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     return _finish(figure)
 
 
@@ -206,7 +205,9 @@ def timeline(replay: Replay, levels: slice = slice(0, 4)) -> Figure:
     for first, end in spans:
         deal, *events = replay.events[first:end]
         axes.axvline(deal.time, color="#bbbbbb", linewidth=1, linestyle="-")
-        axes.text(deal.time, 104, f" {title(deal.table)}", fontsize=9)
+        axes.text(
+            deal.time, 104, f" {'b' if deal.table.blind else 'L'}{deal.table.level}", fontsize=9
+        )
         for event in events:
             colour = COLOURS[event.seat or 0]
             if event.card:

@@ -11,7 +11,6 @@ from hypothesis import given
 import themind
 from support import DATA, configs, random_ticks, seeds
 from themind.core.records import GAME
-from themind.core.stepping import step_games
 
 
 def played(env, seed, actions):
@@ -69,13 +68,13 @@ def test_returned_arrays_belong_to_the_caller():
             array[...] = 1
 
 
-def test_copies_and_odd_arrays_need_no_new_compilation():
-    env = themind.BatchEnv(4)
+def test_copies_step_alike_whatever_the_layout_of_the_actions():
+    env, actions = themind.BatchEnv(4), np.array([[1, 0], [2, 3], [0, 0], [3, 1]])
     env.reset(seed=0)
-    for twin in (copy.deepcopy(env), pickle.loads(pickle.dumps(env))):
-        twin.step(np.broadcast_to(np.int64(1), (4, 2)))
-        twin.step(np.ones((2, 4), np.int8).T)
-    assert len(step_games.signatures) == 1
+    expected = copy.deepcopy(env).step(actions)
+    frozen = np.broadcast_to(actions, (4, 2))
+    for odd in (frozen, np.asfortranarray(actions), actions.astype(">i8"), actions.astype("u1")):
+        np.testing.assert_equal(pickle.loads(pickle.dumps(env)).step(odd), expected)
 
 
 def threaded_checksum(_=None):

@@ -47,6 +47,23 @@ def kernel(function: Function) -> Function:
         settings.CACHE_DIR = usual
 
 
+def fixed_types(function: Function) -> Function:
+    """Skip Numba's look at a kernel's argument types, which takes longer than a tick of one game.
+
+    The caller must pass the same types every time.
+    """
+    dispatcher: Any = function
+    entry = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal entry
+        if entry is None:
+            entry = dispatcher.compile(tuple(map(numba.typeof, arguments)))
+        return entry(*arguments)
+
+    return cast(Function, call)
+
+
 def announce_compiling(tell: Callable[[str], None]) -> None:
     """Call `tell` once, if this process has to compile anything."""
 

@@ -63,6 +63,7 @@ OBSERVATION = Layout(
 View = Any  # one record of OBSERVATION.dtype
 
 _LOGS = np.array([to_log(whole) for whole in range(MAX_PATIENCE + 1)], np.float32)
+_CARDS = np.array([to_share(card, DECK) for card in range(DECK + 1)], np.float32)
 _SIGNALS = np.array([*map(to_signals, range(MAX_SIGNALS + 1)), to_signals(UNLIMITED)], np.float32)
 
 
@@ -70,7 +71,7 @@ _SIGNALS = np.array([*map(to_signals, range(MAX_SIGNALS + 1)), to_signals(UNLIMI
 def observe(game: Game, rules: Rules, views: Array) -> None:
     """Write, for every seat, all that stays the same through a silence."""
     _observe_table(game, rules, views[0])
-    for player in everyone(rules):
+    for player in range(1, len(views)):
         views[player] = views[0]
     for player in everyone(rules):
         _observe_own(game, game.seats[player], views[player])
@@ -109,7 +110,7 @@ def _observe_table(game: Game, rules: Rules, view: View) -> None:
 @inlined
 def _observe_own(game: Game, own: Seat, view: View) -> None:
     for place in range(MAX_LEVEL):
-        view.hand[place] = to_share(own.hand[place], DECK)
+        view.hand[place] = _CARDS[np.uint8(own.hand[place])]
     view.gap = _LOGS[max(own.hand[0] - _visible_top(game), 0)]
     view.own_last_card = to_share(own.last_card, DECK)
     for move in range(MOVES):

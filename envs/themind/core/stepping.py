@@ -4,7 +4,7 @@ import numpy as np
 
 from themind.core import clocks
 from themind.core.chance import bits
-from themind.core.jit import compiled, inlined, kernel
+from themind.core.jit import compiled, fixed_types, inlined, kernel
 from themind.core.observation import OBSERVATION, observe, observe_count
 from themind.core.records import PLAY, SACRIFICE, WAIT, Array, Game, Opening, Rules, everyone
 from themind.core.rules import act, allow_actions, set_up
@@ -15,7 +15,7 @@ VIEW = OBSERVATION.dtype
 TICK, DECIDE, LOOK = range(3)
 
 # Short loops over a block that stays in the processor's cache beat one long loop over the batch.
-BLOCK = 64
+BLOCK = 128
 
 
 @kernel
@@ -24,6 +24,7 @@ def start_games(games: Array, all_rules: Array, openings: Array, views: Array) -
         _start(games[index], all_rules[0], openings[0], views[index])
 
 
+@fixed_types
 @kernel
 def first_out_of_range(values: Array, limits: Array) -> int:
     """The first place whose value is not in [0, limit), or -1. One or two limits take turns."""
@@ -38,8 +39,9 @@ def first_out_of_range(values: Array, limits: Array) -> int:
     return -1
 
 
+@fixed_types
 @kernel
-def step_games(task: int, first: int, end: int, *arrays: Array) -> int:
+def step_games(task: int, first: int, end: int, arrays: tuple[Array, ...]) -> int:
     """Step games `first` to `end`, and return how many ended and started anew."""
     # `views` keeps each seat's observation as its silence began. `actions` is flat, with one entry
     # per seat for a tick and two for a decision.
