@@ -29,10 +29,13 @@ def train(steps: int = 150_000, **game: Any) -> tuple[torch.nn.Module, Collector
         return Net(state_shape=themind.OBSERVATION.size, hidden_sizes=[64, 64])
 
     actor = DiscreteActor(preprocess_net=body(), action_shape=4, softmax_output=False)
+    # Playing at once is a trap beside a patient partner, so start out mostly waiting.
+    actor.last.model[-1].bias.data[themind.WAIT] += 3
     ppo = PPO(
         policy=DiscreteActorPolicy(actor=actor, action_space=make_env(**game).action_space),
         critic=DiscreteCritic(preprocess_net=body()),
         optim=AdamOptimizerFactory(lr=2e-3),
+        gamma=0.999,
     )
     envs = DummyVectorEnv([lambda: make_env(**game)] * 16)
     collector = Collector(ppo, envs, VectorReplayBuffer(2000, 16))

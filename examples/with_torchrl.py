@@ -33,10 +33,12 @@ def train(steps: int = 60_000, **game: Any) -> torch.nn.Module:
     env, network = make_env(**game), mlp(4)
     actor = make_actor(network)
     critic = TensorDictModule(mlp(1), [("player", "observation")], [("player", "value")])
-    loss = ClipPPOLoss(actor, critic, entropy_bonus=False, normalize_advantage=True)
+    loss = ClipPPOLoss(
+        actor, critic, normalize_advantage=True, normalize_advantage_exclude_dims=[-2]
+    )
     loss.set_keys(**SEAT_KEYS)
     loss.make_value_estimator(gamma=0.99, lmbda=0.95)
-    optimizer = torch.optim.Adam(loss.parameters(), 2e-3)
+    optimizer = torch.optim.Adam(loss.parameters(), 1e-3)
     for _ in range(steps // 1000):
         with torch.no_grad():
             batch = env.rollout(1000, actor, break_when_any_done=False)
@@ -44,7 +46,7 @@ def train(steps: int = 60_000, **game: Any) -> torch.nn.Module:
         for _ in range(16):
             parts = loss(batch[torch.randint(1000, (250,))])
             optimizer.zero_grad()
-            (parts["loss_objective"] + parts["loss_critic"]).backward()
+            (parts["loss_objective"] + parts["loss_critic"] + parts["loss_entropy"]).backward()
             optimizer.step()
     return network
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from themind_experiments.benchmark import SELF, Cell
-from themind_experiments.statistics import Estimate, Z, across_seeds, proportion
+from themind_experiments.statistics import Estimate, across_seeds, normal_mean, proportion
 
 HEADLINE = "mode == 'campaign' and clock == 'human' and partner == @SELF"
 
@@ -26,8 +26,7 @@ def estimate(games: pd.DataFrame, column: str) -> Estimate:
         return proportion(int(games[column].sum()), len(games))
     # Cells share their deals, so a deal is the unit that is independent.
     by_deal = games.groupby("game")[column].mean()
-    mean, half = float(by_deal.mean()), Z * float(by_deal.sem())
-    return Estimate(mean, mean - half, mean + half)
+    return normal_mean(float(by_deal.mean()), float(by_deal.var()), len(by_deal))
 
 
 def short(games: pd.DataFrame, column: str = "levels_cleared") -> str:

@@ -38,10 +38,14 @@ def mean_of_tally(tally: ArrayLike) -> Estimate:
     counts = np.asarray(tally)
     values, total = np.arange(len(counts)), counts.sum()
     mean = float(counts @ values / total)
-    half = Z * math.sqrt(counts @ (values - mean) ** 2 / (total - 1) / total) if total > 1 else 1e9
+    variance = counts @ (values - mean) ** 2 / (total - 1) if total > 1 else math.inf
+    return normal_mean(mean, variance, total).within(0.0, len(counts) - 1.0)
+
+
+def normal_mean(mean: float, variance: float, samples: int) -> Estimate:
     # If all games scored alike, allow for a rare one that would have scored nothing.
-    half = half or max(mean, 1) * proportion(0, total).high
-    return Estimate(mean, mean - half, mean + half).within(0.0, len(counts) - 1.0)
+    half = Z * math.sqrt(variance / samples) or abs(mean) * proportion(0, samples).high
+    return Estimate(mean, mean - half, mean + half)
 
 
 def bootstrap(samples: ArrayLike, draws: int = 2000) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
