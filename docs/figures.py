@@ -10,7 +10,7 @@ IMAGES = Path(__file__).parent / "images"
 
 if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
-    game = watching.record("sync", seed=3, players=3, mode="normal", first_level=3, last_level=4)
+    game = watching.record("sync", seed=1, players=3, mode="normal", first_level=3, last_level=4)
     watching.save_gif(game, IMAGES / "game.gif", speed=0.4)
 
     agents = ("learned-2p", "expert", "sync", "counter")
