@@ -13,10 +13,14 @@ from themind_experiments.sweep import sweep
 pytestmark = pytest.mark.pinned
 
 
-def test_benchmarl():
+def test_benchmarl(monkeypatch):
     import with_benchmarl
 
-    check_tensordict(with_benchmarl.train(1000, **SHORT).replay_buffers["player"][:])
+    batches = []
+    keep = staticmethod(lambda batch: batches.append(batch.clone()))
+    monkeypatch.setattr(with_benchmarl.Experiment, "_on_batch_collected", keep)
+    with_benchmarl.train(1000, **SHORT)
+    check_tensordict(batches[0])
 
 
 def test_rllib():
@@ -34,7 +38,7 @@ def test_rllib():
     for episode in episodes:
         first, second = episode.agent_episodes.values()
         assert list(first.get_rewards()) == list(second.get_rewards())
-        seen = np.stack([step["observation"] for step in first.get_observations()[:-1]])
+        seen = first.get_observations()["observation"][:-1]
         assert legal_actions(seen)[np.arange(len(seen)), first.get_actions()].all()
         endings.add((first.is_terminated, first.is_truncated, first.get_infos(-1)["won"]))
     assert endings == {(True, False, True), (False, True, False)}
