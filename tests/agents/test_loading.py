@@ -27,7 +27,9 @@ def in_batches(observations):
 
 
 @pytest.mark.parametrize(
-    "agent", [on_ticks, on_decisions, Batched(in_batches), "test_loading:on_decisions"], ids=str
+    "agent",
+    [on_ticks, on_decisions, Batched(in_batches), "test_loading:on_decisions"],
+    ids=["ticks", "decisions", "batched", "by name"],
 )
 def test_your_own_counter_scores_as_ours_does(agent):
     game = {"games": 12, "practice_games": 0, "mode": "normal", "last_level": 3}
