@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-from tensordict.nn import TensorDictModule
+from tensordict.nn import InteractionType, TensorDictModule
 from torchrl.envs import PettingZooWrapper
 from torchrl.modules import MaskedCategorical, ProbabilisticActor
 from torchrl.objectives import ClipPPOLoss
@@ -25,20 +25,20 @@ def make_actor(network: torch.nn.Module) -> ProbabilisticActor:
         in_keys={"logits": ("player", "logits"), "mask": ("player", "action_mask")},
         out_keys=[("player", "action")],
         distribution_class=MaskedCategorical,
+        default_interaction_type=InteractionType.RANDOM,  # or a rollout never explores
         return_log_prob=True,
     )
 
 
 def train(steps: int = 60_000, **game: Any) -> torch.nn.Module:
+    torch.manual_seed(0)
     env, network = make_env(**game), mlp(4)
     actor = make_actor(network)
     critic = TensorDictModule(mlp(1), [("player", "observation")], [("player", "value")])
-    loss = ClipPPOLoss(
-        actor, critic, normalize_advantage=True, normalize_advantage_exclude_dims=[-2]
-    )
+    loss = ClipPPOLoss(actor, critic, entropy_bonus=False)
     loss.set_keys(**SEAT_KEYS)
-    loss.make_value_estimator(gamma=0.99, lmbda=0.95)
-    optimizer = torch.optim.Adam(loss.parameters(), 1e-3)
+    loss.make_value_estimator(gamma=0.99, lmbda=0.9)
+    optimizer = torch.optim.Adam(loss.parameters(), 2e-3)
     for _ in range(steps // 1000):
         with torch.no_grad():
             batch = env.rollout(1000, actor, break_when_any_done=False)
@@ -46,7 +46,7 @@ def train(steps: int = 60_000, **game: Any) -> torch.nn.Module:
         for _ in range(16):
             parts = loss(batch[torch.randint(1000, (250,))])
             optimizer.zero_grad()
-            (parts["loss_objective"] + parts["loss_critic"] + parts["loss_entropy"]).backward()
+            (parts["loss_objective"] + parts["loss_critic"]).backward()
             optimizer.step()
     return network
 

@@ -108,6 +108,7 @@ def check_tensordict(batch):
     assert rewards.any() and (rewards[..., 0] == rewards[..., 1]).all()
     assert seats["action_mask"].gather(-1, seats["action"][..., None]).all()
     assert not seats["action_mask"].all()
+    assert len(seats["action"].unique()) == 4  # the policy is sampled
     terminated, truncated = after["terminated"][..., 0], after["truncated"][..., 0]
     assert terminated.any() and truncated.any() and not (terminated & truncated).any()
     assert won[terminated].all() and not won[truncated].any()

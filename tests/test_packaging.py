@@ -43,5 +43,5 @@ def test_from_a_wheel_and_from_a_git_url(scratch):
 
     install(f"{wheel}[train]")
     trains_and_evaluates()
-    install("--force-reinstall", "--no-deps", f"themind @ git+{ROOT.as_uri()}")
+    install("--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}")
     trains_and_evaluates()

@@ -39,7 +39,10 @@ def test_our_ppo_learns(variant):
 
 def test_our_ppo_learns_without_memory():
     settings = PPOSettings(games=128, horizon=16, minibatches=4, hidden=32, memory="none")
-    before, after = levels_before_and_after(PPO(themind.Settings(**GAME), settings, seed=0), 25)
+    trainer = PPO(themind.Settings(**GAME), settings, seed=0)
+    with torch.no_grad():  # by luck, an untrained network may already prefer to play
+        trainer.agent.actor.choice.bias[themind.PLAY] = -0.1
+    before, after = levels_before_and_after(trainer, 25)
     assert after > before + 1
 
 

@@ -3,11 +3,18 @@
 from support import SHORT, check_tensordict
 
 
-def test_torchrl():
+def test_torchrl(monkeypatch):
     import with_torchrl
 
-    actor = with_torchrl.make_actor(with_torchrl.train(1000, **SHORT))
-    check_tensordict(with_torchrl.make_env(**SHORT).rollout(200, actor, break_when_any_done=False))
+    batches, rollout = [], with_torchrl.PettingZooWrapper.rollout
+
+    def recorded(*arguments, **options):
+        batches.append(rollout(*arguments, **options))
+        return batches[-1]
+
+    monkeypatch.setattr(with_torchrl.PettingZooWrapper, "rollout", recorded)
+    with_torchrl.train(1000, **SHORT)
+    check_tensordict(batches[0])
 
 
 def test_skrl():
