@@ -105,10 +105,11 @@ def load_partners(config: Config) -> list[Policy]:
     return [load_policy(name) for name in partner_names(with_full_paths(config))]
 
 
-def make_trainer(config: Config, partners: Partners = ()) -> "Trainer":
+def make_trainer(config: Config, partners: Partners | None = None) -> "Trainer":
     if config.ppo:
         from themind_agents.learning.ppo import PPO
 
+        partners = load_partners(config) if partners is None else partners
         return PPO(config.env, config.ppo, config.seed, partners)
     from themind_agents.learning.sb3 import SB3Trainer
 

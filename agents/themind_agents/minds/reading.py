@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from themind.core.jit import inlined
-from themind.core.observation import View, last_actor
-from themind.core.records import DECK, MAX_LEVEL, MAX_PLAYERS, NOBODY, Float
+from themind.core.observation import View
+from themind.core.records import DECK, MAX_LEVEL, MAX_PLAYERS, Float
 from themind.core.scales import from_share
 
 # What agents assume of clocks: the variances of ln rate between two "human" players.
@@ -56,7 +56,7 @@ def learn_pace(pace: Pace, view: View, expected: float, bias: float, restless: f
         return
     noise = wait_variance(expected)
     total = pace.variance + noise
-    if last_actor(view) != 0:
+    if not acted_last(view):
         surprise = log(counts(view.last_felt) / expected) + bias - pace.mean
         limit = 3 * math.sqrt(total)
         pace.mean += pace.variance / total * min(max(surprise, -limit), limit)
@@ -65,7 +65,12 @@ def learn_pace(pace: Pace, view: View, expected: float, bias: float, restless: f
 
 @inlined
 def is_new_game(view: View) -> bool:
-    return last_actor(view) == NOBODY
+    return not view.last_action.sum()
+
+
+@inlined
+def acted_last(view: View) -> bool:
+    return view.last_actor[0] > 0
 
 
 @inlined

@@ -3,11 +3,11 @@
 import math
 
 from themind.core.jit import compiled, inlined
-from themind.core.observation import View, last_actor
+from themind.core.observation import View
 from themind.core.records import MAX_PLAYERS, Float
 from themind.core.scales import from_time
 from themind_agents.minds.counting import PIVOT_GAP
-from themind_agents.minds.reading import card, counts, log, wait_variance
+from themind_agents.minds.reading import acted_last, card, counts, log, wait_variance
 
 
 class Rhythm:
@@ -28,7 +28,7 @@ def follow_rhythm(rhythm: Rhythm, view: View, fresh: bool) -> None:
         rhythm.height_variance, rhythm.slope_variance, rhythm.covariance = 0.8, 0.1, 0
     elif view.last_card:
         waited, gap = rhythm.elapsed + counts(view.last_felt), counts(view.last_gap)
-        if last_actor(view) != 0:
+        if not acted_last(view):
             _learn(rhythm, gap, waited, False)
         elif view.last_mistake and not view.last_ended_level:
             skipped = 0.0

@@ -10,8 +10,8 @@ the slice is empty, and lifts the floor past it. Narrow slices leave more time b
 
 from typing import Annotated
 
-from themind.core.jit import compiled, inlined
-from themind.core.observation import View, last_actor, last_was
+from themind.core.jit import inlined
+from themind.core.observation import View, last_was
 from themind.core.records import (
     DECK,
     MAX_PLAYERS,
@@ -29,6 +29,7 @@ from themind.core.records import (
 from themind.core.scales import from_share, from_signals
 from themind_agents.minds.reading import (
     Pace,
+    acted_last,
     card,
     cards_held,
     counts,
@@ -85,7 +86,7 @@ HABITS = dtype_of(Habits)
 TRACKER = dtype_of(Tracker)
 
 
-@compiled
+@inlined
 def track(tracker: Tracker, view: View, habits: Habits, fresh: bool) -> None:
     """Take in the last event and survey the new silence. The caller then sets the curve.
 
@@ -106,7 +107,7 @@ def track(tracker: Tracker, view: View, habits: Habits, fresh: bool) -> None:
     _survey(tracker, view, habits, new_slice)
 
 
-@compiled
+@inlined
 def _take_in(tracker: Tracker, view: View, habits: Habits) -> bool:
     """Return whether everyone now knows the floor exactly."""
     if last_was(view, STOP):
@@ -129,12 +130,12 @@ def _take_in(tracker: Tracker, view: View, habits: Habits) -> bool:
             expected = exp(curve_at(tracker, place)) - 1
             learn_pace(tracker.pace, view, expected, habits.card_bias, habits.restless)
     elif last_was(view, PLAY) and not view.last_ended_level:
-        own = last_actor(view) == 0
+        own = acted_last(view)
         tracker.floor = card(view.own_last_card) if own else _hidden_card(tracker, view, habits)
     return False
 
 
-@compiled
+@inlined
 def _hidden_card(tracker: Tracker, view: View, habits: Habits) -> float:
     """The expected value of a face-down card, given how long it took and that it was in order."""
     heard = log(1 + counts(view.last_felt) * exp(-tracker.pace.mean))
@@ -156,7 +157,7 @@ def _hidden_card(tracker: Tracker, view: View, habits: Habits) -> float:
     return weighted / total if total > 0 else tracker.floor
 
 
-@compiled
+@inlined
 def _count_table(tracker: Tracker, view: View) -> None:
     cards = holders = signals = 0
     tracker.deferring = tracker.someone_is_out = False
@@ -167,15 +168,13 @@ def _count_table(tracker: Tracker, view: View) -> None:
         holders += held > 0
         left = from_signals(view.signals_left[offset])
         signals += PLENTY_OF_SIGNALS if left == UNLIMITED else left
-        if view.signals_left[offset] > view.signals_left[0]:
-            tracker.deferring = True
-        if held > 0 and left == 0:
-            tracker.someone_is_out = True
+        tracker.deferring |= view.signals_left[offset] > view.signals_left[0]
+        tracker.someone_is_out |= (held > 0) & (left == 0)
     tracker.cards, tracker.holder_count = cards, holders
     tracker.signals = min(signals, PLENTY_OF_SIGNALS)
 
 
-@compiled
+@inlined
 def _survey(tracker: Tracker, view: View, habits: Habits, new_slice: bool) -> None:
     span = max(DECK - tracker.floor, 1.0)
     density = tracker.cards / span

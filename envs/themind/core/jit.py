@@ -31,7 +31,7 @@ def compiled(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Like `compiled`, for the few functions that run on every tick."""
+    """Like `compiled`, where the cost of a call shows in the benchmarks."""
     return cast(Function, register_jitable(**_HELPER, forceinline=True)(function))
 
 

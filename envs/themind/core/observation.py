@@ -141,14 +141,6 @@ def observe_count(seat: Seat, count: int, view: View) -> None:
 
 
 @inlined
-def last_actor(view: View) -> int:
-    for offset in range(MAX_PLAYERS):
-        if view.last_actor[offset]:
-            return offset
-    return NOBODY
-
-
-@inlined
 def may(view: View, action: int) -> bool:
     return view.may[action - PLAY] > 0
 
