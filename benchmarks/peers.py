@@ -21,8 +21,8 @@ def parallel(env: Any) -> float:
     return rates(lambda: env.step(actions) if env.agents else env.reset())[0]
 
 
-def jitted(name: str) -> float:
-    """The better of one jitted step per call and several scanned steps per call."""
+def jitted(name: str) -> dict[str, float]:
+    """With one step per call, as ours is used, and with several in one compiled loop."""
     env, key = jaxmarl.make(name), jax.random.PRNGKey(0)
     keys = jax.random.split(key, GAMES)
     actions = {agent: jax.vmap(env.action_space(agent).sample)(keys) for agent in env.agents}
@@ -47,15 +47,18 @@ def jitted(name: str) -> float:
     single, scanned = rates(
         stepping(step), stepping(lambda c: jax.lax.scan(step, c, length=SCANNED))
     )
-    return GAMES * max(single, scanned * SCANNED)
+    return {
+        f"JaxMARL {name}": GAMES * single,
+        f"JaxMARL {name}, scanned": GAMES * scanned * SCANNED,
+    }
 
 
 if __name__ == "__main__":
     found = {
         "PettingZoo rps_v2": parallel(rps_v2.parallel_env(max_cycles=1000)),
         "MPE2 simple_spread": parallel(simple_spread_v4.parallel_env()),
-        "JaxMARL switch_riddle": jitted("switch_riddle"),
-        "JaxMARL MPE simple_spread": jitted("MPE_simple_spread_v3"),
-        "JaxMARL hanabi": jitted("hanabi"),
+        **jitted("switch_riddle"),
+        **jitted("MPE_simple_spread_v3"),
+        **jitted("hanabi"),
     }
     print(json.dumps(found))
