@@ -54,6 +54,7 @@ class Learned(Policy):
         minds = memory["mind"]
         views = OBSERVATION.named(observations)
         digest(views, minds, self._habits, self._remembers, digested.view(FEATURES)[:, 0])
+        digested = np.ascontiguousarray(digested[:, : self.actor.inputs])
         device = self.actor.defer.device
         features, new_game, state = (
             torch.from_numpy(array).to(device)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from themind import ACTIONS, PLAY, RAISE_HAND, STOP
-from themind_agents.minds.features import COLUMN, PATIENCE_CENTRE, RHYTHM_CENTRE, SHARED
+from themind_agents.minds.features import COLUMN, OWN, PATIENCE_CENTRE, RHYTHM_CENTRE, SHARED
 from themind_agents.minds.tracker import KNOTS, SEGMENTS, SIGNAL_KNOT
 
 FORBIDDEN = -1e4
@@ -41,8 +41,9 @@ class Actor(nn.Module):
 
     def __init__(self, hidden: int, recurrent: bool, free_waits: bool) -> None:
         super().__init__()
+        self.inputs = len(COLUMN) if free_waits else len(SHARED + OWN)
         self.curve = mlp(len(SHARED), hidden // 2, KNOTS)
-        self.body = mlp(len(COLUMN), hidden, 1)[:-1]
+        self.body = mlp(self.inputs, hidden, 1)[:-1]
         self.gru = nn.GRUCell(hidden, hidden) if recurrent else None
         self.choice = quiet(nn.Linear(hidden, len(ACTIONS)))
         self.departure = quiet(nn.Linear(hidden, 2 * len(ACTIONS))) if free_waits else None

@@ -20,7 +20,6 @@ from themind_agents.learning.population import Population
 from themind_agents.learning.settings import PPOSettings
 from themind_agents.learning.trainer import Trainer, arrays_of, torch_device
 from themind_agents.learning.weights import Stored, nest, unnest
-from themind_agents.minds.features import COLUMN
 from themind_agents.policy import Policy
 
 FIRST_LAST_LEVEL = 2  # where a curriculum starts
@@ -56,7 +55,7 @@ class PPO(Trainer):
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
             self.agent = Learned(settings)
-            self.critic = mlp(len(COLUMN) + STATE.size * central, settings.hidden, 1)
+            self.critic = mlp(self.agent.actor.inputs + STATE.size * central, settings.hidden, 1)
         self.memory = self.agent.memory(settings.games * self.seats)
         self.networks = nn.ModuleDict({"actor": self.agent.actor, "critic": self.critic})
         self.networks.to(self.device)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from themind.core.jit import compiled, kernel
+from themind.core.jit import compiled, inlined, kernel
 from themind.core.observation import View, last_was
 from themind.core.records import DECK, MAX_PLAYERS, PLAY, Array, Byte, Flag, dtype_of
 from themind.core.rules import LEVELS_THAT_EARN_A_LIFE, LEVELS_THAT_EARN_A_STAR
@@ -15,7 +15,7 @@ from themind_agents.minds.reading import (
     log,
     partner_has_hand_up,
 )
-from themind_agents.minds.rhythm import Rhythm, doubt, expected_log_wait, follow_rhythm
+from themind_agents.minds.rhythm import Rhythm, doubt, expected_wait, follow_rhythm
 from themind_agents.minds.tracker import Habits, Tracker, is_sliced, track
 
 # The curve depends on the shared features alone, so that partners can work out each other's.
@@ -29,10 +29,13 @@ OWN = (
     *("after_signal", "highest", "rhythm_wait", "rhythm_doubt", "rhythm_slope"),
     *("may_play", "may_stop", "may_raise", "may_sacrifice"),
 )
+# Only for agents whose waits may leave the curve.
+FREE = ("safety", "risk_if_late", "risk_if_early", "elapsed", "outwaited", "rhythm_height")
 RHYTHM_CENTRE = 2.5
 PATIENCE_CENTRE = 2.65
-FEATURES = np.dtype([(name, "f4") for name in SHARED + OWN])
-COLUMN = {name: column for column, name in enumerate(SHARED + OWN)}
+FEATURES = np.dtype([(name, "f4") for name in SHARED + OWN + FREE])
+COLUMN = {name: column for column, name in enumerate(SHARED + OWN + FREE)}
+CLOSE = 0.25  # the share of a gap within which two waits are easily swapped
 
 
 class Mind:
@@ -53,6 +56,7 @@ def digest(views: Array, minds: Array, habits: Array, remember: bool, features: 
         _remember(mind, view, habits[0], fresh)
         _shared(mind.tracker, view, features[seat])
         _own(mind, view, features[seat])
+        _free(mind.rhythm, view, features[seat])
 
 
 @compiled
@@ -105,9 +109,37 @@ def _own(mind: Mind, view: View, out: View) -> None:
     out.after_signal = not (last_was(view, PLAY) or view.last_ended_level or is_new_game(view))
     out.highest = view.hand[max(cards_held(view, 0) - 1, 0)]
 
-    gap = max(lowest - card(view.top), 1)
-    wait = max(exp(min(expected_log_wait(rhythm, gap), 10.0)) - rhythm.elapsed, 0.0)
+    gap = _gap(view)
+    wait = max(expected_wait(rhythm, gap) - rhythm.elapsed, 0.0)
     out.rhythm_wait = log(1 + wait * exp(-tracker.pace.mean)) - RHYTHM_CENTRE
     out.rhythm_doubt = log(max(doubt(rhythm, gap), 1e-4)) / 2 + 2
     out.rhythm_slope = 2 * rhythm.slope - 2
     out.may_play, out.may_stop, out.may_raise, out.may_sacrifice = view.may
+
+
+@compiled
+def _free(rhythm: Rhythm, view: View, out: View) -> None:
+    lowest, gap = card(view.hand[0]), _gap(view)
+    safety = _chance_of_none_below(view, lowest)
+    out.safety = 2 * safety - 1
+    out.risk_if_early = 8 * (_chance_of_none_below(view, lowest - CLOSE * gap) - safety) - 0.5
+    out.risk_if_late = 8 * (safety - _chance_of_none_below(view, lowest + CLOSE * gap + 0.5)) - 0.5
+    wait = expected_wait(rhythm, gap)
+    out.elapsed, out.outwaited = min(rhythm.elapsed / wait, 2.0), min(rhythm.outwaited / wait, 3.0)
+    out.rhythm_height = rhythm.height - RHYTHM_CENTRE
+
+
+@inlined
+def _gap(view: View) -> int:
+    return max(card(view.hand[0]) - card(view.top), 1)
+
+
+@inlined
+def _chance_of_none_below(view: View, value: float) -> float:
+    """A partner's cards all lie above the pile, and above the last that they set aside."""
+    chance = 1.0
+    for offset in range(1, MAX_PLAYERS):
+        floor = max(card(view.top), card(view.discards[offset]))
+        room = max(DECK - floor - cards_held(view, 0), 1)
+        chance *= max(1 - max(value - 1 - floor, 0) / room, 0.0) ** cards_held(view, offset)
+    return chance

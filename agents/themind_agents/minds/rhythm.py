@@ -3,11 +3,11 @@
 import math
 
 from themind.core.jit import compiled, inlined
-from themind.core.observation import View
-from themind.core.records import MAX_PLAYERS, Float
+from themind.core.observation import View, last_was
+from themind.core.records import MAX_PLAYERS, PLAY, STOP, Float
 from themind.core.scales import from_time
 from themind_agents.minds.counting import PIVOT_GAP
-from themind_agents.minds.reading import acted_last, card, counts, log, wait_variance
+from themind_agents.minds.reading import acted_last, card, counts, exp, log, wait_variance
 
 
 class Rhythm:
@@ -19,15 +19,17 @@ class Rhythm:
     slope_variance: Float
     covariance: Float
     elapsed: Float  # since the last card, as the previous silence began
+    outwaited: Float  # since the last card, in waits that a stop broke off
 
 
 @compiled
 def follow_rhythm(rhythm: Rhythm, view: View, fresh: bool) -> None:
+    waited = rhythm.elapsed + counts(view.last_felt)
     if fresh:
         rhythm.height, rhythm.slope = log(PIVOT_GAP), 0.9
         rhythm.height_variance, rhythm.slope_variance, rhythm.covariance = 0.8, 0.1, 0
     elif view.last_card:
-        waited, gap = rhythm.elapsed + counts(view.last_felt), counts(view.last_gap)
+        gap = counts(view.last_gap)
         if not acted_last(view):
             _learn(rhythm, gap, waited, False)
         elif view.last_mistake and not view.last_ended_level:
@@ -35,12 +37,21 @@ def follow_rhythm(rhythm: Rhythm, view: View, fresh: bool) -> None:
             for offset in range(1, MAX_PLAYERS):
                 skipped = max(skipped, view.discards[offset])
             _learn(rhythm, gap - card(view.last_card) + card(skipped), waited, True)
+    if fresh or last_was(view, PLAY) or view.last_star:
+        rhythm.outwaited = 0
+    elif last_was(view, STOP):
+        rhythm.outwaited += waited
     rhythm.elapsed = from_time(view.since_card)
 
 
 @inlined
 def expected_log_wait(rhythm: Rhythm, gap: float) -> float:
     return rhythm.height + rhythm.slope * log(gap / PIVOT_GAP)
+
+
+@inlined
+def expected_wait(rhythm: Rhythm, gap: float) -> float:
+    return exp(min(max(expected_log_wait(rhythm, gap), -10.0), 10.0))
 
 
 @inlined

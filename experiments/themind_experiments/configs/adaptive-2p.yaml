@@ -1,5 +1,5 @@
 # Trains the shipped agent of the same name, beside the training population of strangers.
-steps: 40_000_000
+steps: 60_000_000
 env:
   mode: normal
   max_signals: 3
@@ -9,13 +9,10 @@ ppo:
   free_waits: true
   habits: {slices: false}  # strangers know no such convention
   games: 512
-  entropy: 0.03
   gamma: 0.99
   gae_lambda: 0.9
-  order_loss: 3
-  false_stop: 0
-  first_spread: 0.3
-  last_spread: 0.1
+  order_loss: 0
+  first_spread: 0.2
 evaluation:
   checks: 5
-  check_games: 4096
+  check_games: 32768  # late checkpoints differ by a tenth of a level
