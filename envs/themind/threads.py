@@ -9,8 +9,8 @@ from threading import Thread
 from typing import Any
 
 MAX_THREADS = 256
-MIN_GAMES_PER_THREAD = 1024  # waking a thread takes longer than stepping fewer
-HEAD_START = 384  # games that the caller steps while the others wake
+MIN_GAMES_PER_THREAD = 1536  # waking a thread takes longer than stepping fewer
+HEAD_START = 768  # extra games for the caller, so that it ends last and need not be woken
 
 Span = tuple[int, int]
 

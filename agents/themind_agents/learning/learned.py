@@ -10,7 +10,14 @@ from themind import OBSERVATION, PLAY
 from themind.core.records import Array
 from themind_agents.learning.network import Actor, Intent, column
 from themind_agents.learning.settings import PPOSettings
-from themind_agents.minds.features import COLUMN, FEATURES, MIND, PATIENCE_CENTRE, digest
+from themind_agents.minds.features import (
+    COLUMN,
+    FEATURES,
+    MIND,
+    PATIENCE_CENTRE,
+    digest,
+    digest_free,
+)
 from themind_agents.policy import Policy, is_new_game
 
 
@@ -28,6 +35,7 @@ class Learned(Policy):
     def __init__(self, settings: PPOSettings, name: str = "learned") -> None:
         self.name = name
         self.actor = Actor(settings.hidden, settings.memory == "gru", settings.free_waits)
+        self._free_waits = settings.free_waits
         self._remembers = settings.memory != "none"
         # Without memory, a seat would forget each slice as soon as it was called empty.
         self._habits = settings.habits.record()
@@ -53,7 +61,10 @@ class Learned(Policy):
         digested = np.empty((len(observations), len(COLUMN)), np.float32)
         minds = memory["mind"]
         views = OBSERVATION.named(observations)
-        digest(views, minds, self._habits, self._remembers, digested.view(FEATURES)[:, 0])
+        named = digested.view(FEATURES)[:, 0]
+        digest(views, minds, self._habits, self._remembers, named)
+        if self._free_waits:
+            digest_free(views, minds, named)
         digested = np.ascontiguousarray(digested[:, : self.actor.inputs])
         device = self.actor.defer.device
         features, new_game, state = (

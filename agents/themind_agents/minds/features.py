@@ -56,7 +56,13 @@ def digest(views: Array, minds: Array, habits: Array, remember: bool, features: 
         _remember(mind, view, habits[0], fresh)
         _shared(mind.tracker, view, features[seat])
         _own(mind, view, features[seat])
-        _free(mind.rhythm, view, features[seat])
+
+
+@kernel
+def digest_free(views: Array, minds: Array, features: Array) -> None:
+    """After `digest`, fill in the rest."""
+    for seat in range(len(views)):
+        _free(minds[seat].rhythm, views[seat], features[seat])
 
 
 @compiled
