@@ -77,6 +77,14 @@ def global_agent(observation):
     return SHARED.act(observation)
 
 
+def global_agent_in_inner_code(observation):
+    return next(SHARED.act(seen) for seen in [observation])
+
+
+def global_agent_behind_a_helper(observation, depth=1):
+    return global_agent_behind_a_helper(observation, 0) if depth else global_agent(observation)
+
+
 @pytest.fixture(scope="module")
 def hurried_score():
     return by_hand(Hurried)
@@ -87,6 +95,7 @@ def hurried_score():
     [
         *(Hurried, Hurried(), Hurried().choose, Resets, Resets(), Resets().act),
         *(closure(), partial(hurry, []), default_argument, global_agent),
+        *(global_agent_in_inner_code, global_agent_behind_a_helper),
     ],
 )
 def test_no_form_of_agent_shares_its_state_between_seats(agent, hurried_score):

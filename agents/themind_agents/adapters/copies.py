@@ -8,6 +8,7 @@ import io
 import pickle
 import random
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from types import CellType, CodeType, FunctionType, GeneratorType, ModuleType
@@ -49,8 +50,10 @@ class Original(pickle.Pickler):
 
     def reducer_override(self, part: Any) -> Any:
         if isinstance(part, FunctionType):
-            state = (part.__defaults__, part.__kwdefaults__, vars(part), _global_agents(part))
-            return _function, (_Shared(part), part.__closure__), state, None, None, _fill_function
+            agents = _global_agents(part)
+            arguments = (_Shared(part), part.__closure__, bool(agents))
+            state = (part.__defaults__, part.__kwdefaults__, vars(part), agents)
+            return _function, arguments, state, None, None, _fill_function
         if isinstance(part, CellType):
             with suppress(ValueError):  # a variable that has no value yet
                 return CellType, (), [part.cell_contents], None, None, _fill_cell
@@ -101,9 +104,9 @@ class _Shared:
         self.function = function
 
 
-def _function(original: _Shared, closure: Any) -> FunctionType:
+def _function(original: _Shared, closure: Any, own_globals: bool) -> FunctionType:
     function = original.function
-    scope = dict(function.__globals__) if _global_agents(function) else function.__globals__
+    scope = dict(function.__globals__) if own_globals else function.__globals__
     return FunctionType(function.__code__, scope, function.__name__, None, closure)
 
 
@@ -126,9 +129,34 @@ def _may_keep_state(function: FunctionType) -> bool:
 
 
 def _global_agents(function: FunctionType) -> dict[str, Any]:
-    """As in `lambda seen: agent.act(seen)`. Other global variables belong to all the seats."""
+    """As in `lambda seen: agent.act(seen)`, and the helpers in its module that use an agent.
+
+    Other global variables belong to all the seats.
+    """
+    used = _globals_used(function).items()
+    return {name: part for name, part in used if _leads_to_agent(part, function.__module__, set())}
+
+
+def _leads_to_agent(part: Any, module: str, visited: set[FunctionType]) -> bool:
+    if not isinstance(part, FunctionType):
+        return _is_agent(part)
+    if part.__module__ != module or part in visited:
+        return False
+    visited.add(part)
+    return any(_leads_to_agent(used, module, visited) for used in _globals_used(part).values())
+
+
+def _globals_used(function: FunctionType) -> dict[str, Any]:
     scope = function.__globals__
-    return {name: scope[name] for name in function.__code__.co_names if _is_agent(scope.get(name))}
+    return {name: scope[name] for name in _names_in(function.__code__) if name in scope}
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    """Comprehensions and inner functions have code of their own."""
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_in(constant)
 
 
 def _is_agent(part: Any) -> bool:
