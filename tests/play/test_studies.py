@@ -98,6 +98,14 @@ async def test_nothing_is_stored_without_consent_and_an_id_cannot_be_taken_over(
         assert "full" in (await enter("?participant=p2", tokens=[first.token])).closed[1]
 
 
+async def test_leaving_the_practice_round_does_not_skip_it(tmp_path):
+    async with running(tmp_path, small(practice=True)) as enter:
+        player = await begin(enter, "?participant=p1")
+        await player.choose("table", "leave")
+        screen = await player.until(lambda screen: screen["screen"] != "table")
+    assert screen["screen"] == "instructions"
+
+
 class Witness(Counting):
     def __init__(self):
         super().__init__([Style(pace=2, adapts=True)], "witness")
@@ -168,6 +176,29 @@ def test_data_are_never_mixed_with_another_studys(tmp_path):
         folder.held_for(small()).__enter__()
     arguments = [str(folder.path / "study.yaml"), "--out", str(folder.path), "--export"]
     assert CliRunner().invoke(study_command, arguments).output.count("Wrote") == 4
+
+
+def test_an_organisers_own_study_yaml_is_not_overwritten(tmp_path):
+    (config := tmp_path / "study.yaml").write_text("# Approved by the board\n")
+    with pytest.raises(ValueError, match="other files"), StudyFolder(tmp_path).held_for(small()):
+        pass
+    assert config.read_text() == "# Approved by the board\n"
+
+
+def test_the_advice_after_a_changed_config_names_the_same_folder(tmp_path):
+    rehearse(small(), tmp_path, {"simulated": "counter"})
+    with pytest.raises(ValueError) as refusal, StudyFolder(tmp_path).held_for(small(review=True)):
+        pass
+    assert f"themind study {tmp_path / 'study.yaml'} --out {tmp_path}" in str(refusal.value)
+
+
+async def test_an_id_that_consents_as_another_browser_opens_it_is_not_shared(tmp_path):
+    async with running(tmp_path, small()) as enter:
+        late = enter.venue.new_guest("p1", tokens=set())
+        await begin(enter, "?participant=p1")
+        enter.venue.visits[late] = asyncio.create_task(enter.venue.visit(late))
+        await enter.until(lambda: late.screen["screen"] != "waiting")
+    assert late.screen["screen"] == "consent"
 
 
 @pytest.mark.parametrize(

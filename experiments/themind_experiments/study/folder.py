@@ -91,7 +91,9 @@ class StudyFolder:
     @contextmanager
     def held_for(self, study: Study) -> Iterator[None]:
         """Start or resume the study here, and keep any other server out meanwhile."""
-        if not self._config.exists() and any(self.path.glob("[!.]*")):
+        # A study.yaml alone may be the organiser's own, which must not be overwritten.
+        ours = self._config.exists() and (self.path / "participants").is_dir()
+        if not ours and any(self.path.glob("[!.]*")):
             raise ValueError(f"{self.path} holds other files; choose another --out")
         self.path.mkdir(parents=True, exist_ok=True)
         try:
@@ -111,8 +113,8 @@ class StudyFolder:
         for key, value in study:
             if key not in ("format", "participants") and value != began[key]:
                 raise ValueError(
-                    f"{key} has changed since people took part in {self.path}; "
-                    f"run {self._config} to go on, or choose another --out"
+                    f"{key} has changed since people took part; choose another --out, or go on "
+                    f"with `themind study {self._config} --out {self.path}`"
                 )
         for participant in participants:
             for place, game in enumerate(participant.games):

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import parse_qs
 
 from themind_experiments.play.connection import Refused
@@ -19,6 +19,8 @@ from themind_experiments.study.folder import Participant, StudyFolder, enrol, no
 
 MAX_ID = 64
 TAKEN = "This participant id has already begun. Open the link in the browser where you started."
+
+Result = TypeVar("Result")
 
 
 class StudyVenue(Venue):
@@ -47,11 +49,11 @@ class StudyVenue(Venue):
 
     async def visit(self, guest: Guest) -> None:
         study, guest.name = self._study, guest.link
-        participant = self._participants.get(guest.link) or await self._consent(guest)
+        participant = self._participants.get(guest.link)
+        if participant is None or participant.token != guest.token:
+            participant = await self._consent(guest)
         if not participant.introduced:
-            await guest.ask({"screen": "instructions", "practice": study.practice}, "continue")
-            if study.practice:
-                await _when_free(guest, partial(self.practise, guest))
+            await self._introduce(guest)
             participant.introduced = True
             await self._save(participant)
         for block, condition in enumerate(participant.order):
@@ -70,9 +72,9 @@ class StudyVenue(Venue):
     def _no_place_for(self, id: str) -> str | None:
         if id in self._participants:
             return TAKEN
-        return (
-            "This study is full." if len(self._participants) >= self._study.participants else None
-        )
+        if len(self._participants) >= self._study.participants:
+            return "This study is full."
+        return None
 
     async def _consent(self, guest: Guest) -> Participant:
         screen = {"screen": "consent", "title": self._study.title, "text": self._study.consent}
@@ -85,6 +87,14 @@ class StudyVenue(Venue):
         self._participants[guest.link] = participant
         await self._save(participant)
         return participant
+
+    async def _introduce(self, guest: Guest) -> None:
+        """Whoever leaves the practice round, or is away for too long, starts here again."""
+        practice = self._study.practice
+        while True:
+            await guest.ask({"screen": "instructions", "practice": practice}, "continue")
+            if not practice or await _when_free(guest, partial(self.practise, guest)):
+                return
 
     def _partners(self, participant: Participant, place: int) -> list[str]:
         """Letters, so that the page is never told the condition."""
@@ -146,11 +156,9 @@ def _fits(question: Question, answer: int | str | None) -> bool:
     return isinstance(answer, int) and 1 <= answer <= question.points
 
 
-async def _when_free(guest: Guest, play: Callable[[], Awaitable[object]]) -> None:
+async def _when_free(guest: Guest, play: Callable[[], Awaitable[Result]]) -> Result:
     while True:
         try:
-            await play()
+            return await play()
         except Full as error:
             await guest.ask(_message("One moment", str(error), "Try again"), "continue")
-        else:
-            return
