@@ -9,6 +9,7 @@ from play_support import PATIENCE, hall, open_play, sit
 
 from themind_experiments.cli.playing import play_command, study_command
 from themind_experiments.play import lineup
+from themind_experiments.play.limits import Limits
 from themind_experiments.play.server import PAGE, public_address
 
 PRESS = {"type": "press", "silence": 1, "waited": 0.1, "action": "play"}
@@ -88,6 +89,20 @@ async def test_other_sites_cannot_connect(tmp_path):
         ours = await enter(headers={"Origin": enter.address.rstrip("/")})
         assert ours.screen["screen"] == "welcome"
         assert "no longer open" in (await enter("#made-up")).closed[1]
+
+
+@pytest.mark.parametrize("url", ["https://Mind.example/play/", "https://mind.example:443"])
+async def test_the_page_behind_a_proxy_connects_however_its_address_was_typed(tmp_path, url):
+    async with hall(open_play(tmp_path, ["counter"])) as enter:
+        enter.venue.address = public_address("127.0.0.1", 0, url)
+        visitor = await enter(headers={"Origin": "https://mind.example", "Host": "mind.example"})
+        assert visitor.screen["screen"] == "welcome"
+
+
+@pytest.mark.parametrize("name", Limits.model_fields)
+def test_a_limit_of_zero_is_refused(name):
+    with pytest.raises(ValueError, match=name):
+        Limits(**{name: 0})
 
 
 async def test_only_the_page_is_served(tmp_path):

@@ -46,15 +46,14 @@ class _Site:
     @web.middleware
     async def only_ours(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         """Another site's page has its own origin, or has pointed its own name at this machine."""
-        ours = urlsplit(self._venue.address)
-        origins = (f"http://{request.host}", f"{ours.scheme}://{ours.netloc}")
+        direct, public = f"http://{request.host}", _origin(self._venue.address)
         try:
-            name = urlsplit(origins[0]).hostname or ""
+            name = urlsplit(direct).hostname or ""
         except ValueError:
             raise web.HTTPBadRequest from None
-        if name not in ("localhost", ours.hostname) and not _is_address(name):
+        if name not in ("localhost", urlsplit(public).hostname) and not _is_address(name):
             raise web.HTTPForbidden(text="This server does not go by that name; see --url.")
-        if request.headers.get("Origin", origins[0]) not in origins:
+        if request.headers.get("Origin", direct) not in (direct, public):
             raise web.HTTPForbidden(text="Pages of other sites may not connect.")
         return await handler(request)
 
@@ -148,6 +147,13 @@ def public_address(host: str, port: int, url: str | None) -> str:
     if _is_address(host) and ipaddress.ip_address(host).is_unspecified:
         host = socket.gethostname()
     return f"http://{f'[{host}]' if ':' in host else host.lower()}:{port}/"
+
+
+def _origin(address: str) -> str:
+    """As a browser writes it: in lower case, and without the scheme's usual port."""
+    parts = urlsplit(address.lower())
+    usual_port = ":443" if parts.scheme == "https" else ":80"
+    return f"{parts.scheme}://{parts.netloc.removesuffix(usual_port)}"
 
 
 def _is_address(host: str) -> bool:
