@@ -148,6 +148,31 @@ async def test_leaving_frees_the_partner_at_once_and_keeps_the_game(tmp_path):
     assert (replay.agents, cards_played(tmp_path)) == (["guest:Ada", "guest:Bo"], [30])
 
 
+async def test_the_review_is_in_real_seconds_however_long_a_count_is(tmp_path):
+    async with two_people(tmp_path, hands=[[10], [50]]) as enter:
+        ada, bo = await sit(enter, 2)
+        await ada.until(phase="play")
+        await asyncio.sleep(0.06)
+        await ada.press(waited=0.05)
+        bo.waited = PATIENCE
+        await bo.until(step=2)
+        await bo.choose("table", "leave")
+        await ada.until(phase="over")
+        await ada.choose("table", "continue")
+        review = await ada.until(screen="review")
+    assert review["levels"][0]["events"][0]["at"] == review["paces"][0]["seconds"] == 0.05
+
+
+async def test_no_life_is_announced_where_practice_only_spared_the_last(tmp_path):
+    game = {"mode": "normal", "last_level": 2, "practice": True}
+    async with hall(open_play(tmp_path, ["counter"], hands=[[50, 99], [49, 98]], **game)) as enter:
+        [ada] = await sit(enter)
+        assert (await ada.move())["lives"] == 1
+        await ada.ready()
+        news = (await ada.move())["news"]
+    assert news["mistake"] and not news["ended"]["life"]
+
+
 async def test_nobody_waits_for_ever_in_the_lobby(tmp_path):
     async with two_people(tmp_path, lobby_seconds=0.01) as enter:
         ada = await enter()

@@ -43,7 +43,7 @@ class Table:
         shown: Mapping[str, Any] = {},
     ) -> None:
         self.game = game = LiveGame(lineup.settings, deal.seed, deal.options)
-        self._limits, self._path, self._changed = limits, path, asyncio.Event()
+        self.limits, self._path, self._changed = limits, path, asyncio.Event()
         wake = self._changed.set
         self.people = [PersonSeat(at, guest, game, limits, wake) for at, guest in enumerate(guests)]
         self.agents = [
@@ -134,7 +134,7 @@ class Table:
         """Wait until everyone is here with a hand on the table, and has kept it there a moment."""
         for person in self.people:
             person.ready = False
-        limits, shown, state, since = self._limits, None, None, monotonic()
+        limits, shown, state, since = self.limits, None, None, monotonic()
         while True:
             ready = [person.ready for person in self.people]
             present = [person.guest.present for person in self.people]
@@ -160,7 +160,7 @@ class Table:
     async def _race(self) -> Move | None:
         """The first move, once no other seat can still come before it. None pauses the table."""
         self._silences += 1
-        began, limits = monotonic(), self._limits
+        began, limits = monotonic(), self.limits
         for person in self.people:
             person.begin(self._silences, began)
         if not any(person.looked_away for person in self.people):
@@ -189,9 +189,9 @@ class Table:
         """Quick lines are held back, so that an event is drawn on every screen at once."""
         delays = [p.guest.connection.delay if p.guest.connection else 0.0 for p in self.people]
         for person, delay in zip(self.people, delays, strict=True):
-            reaction = 0.0 if person.alone else REACTION_COUNTS * self._limits.count_seconds
+            reaction = 0.0 if person.alone else REACTION_COUNTS * self.limits.count_seconds
             view = self.view(person.seat, phase, reaction=reaction, **more)
-            view["absence"] = self._limits.absence_seconds
+            view["absence"] = self.limits.absence_seconds
             person.guest.show(view, hold=min(max(delays) - delay, MAX_HOLD_SECONDS))
 
     async def _change(self, deadline: float) -> None:

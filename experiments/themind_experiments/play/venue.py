@@ -103,10 +103,10 @@ async def show_ending(table: Table, seat: int, ending: Ending, guest: Guest) -> 
 
 
 def review_screen(table: Table, seat: int, buttons: Sequence[str]) -> dict[str, Any]:
-    view = table.view(seat, "over")
     return {
         "screen": "review",
-        **{key: view[key] for key in ("names", "seat")},
+        "names": table.view(seat, "over")["names"],
+        "seat": seat,
         "buttons": buttons,
-        **review(table.replay),
+        **review(table.replay, table.limits.count_seconds),
     }

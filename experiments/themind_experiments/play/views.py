@@ -26,7 +26,7 @@ def seat_view(game: LiveGame, seat: int) -> dict[str, Any]:
         "may": [] if table.focusing else [ACTIONS[action] for action in game.may(seat)],
         "signalling": game.settings.max_signals != 0,
         "signals": game.signals_left(seat),
-        "news": _news(game.events),
+        "news": _news(game.events, game.settings.practice),
     }
 
 
@@ -35,7 +35,7 @@ def _pile(table: Table) -> list[int | None]:
     return [None if hidden else card for card in table.pile]
 
 
-def _news(events: list[Event]) -> dict[str, Any] | None:
+def _news(events: list[Event], practice: bool) -> dict[str, Any] | None:
     """The last move, and how the level ended if that move ended it."""
     at = len(events) - 1
     while at and events[at].kind in ("deal", "ready"):
@@ -52,13 +52,16 @@ def _news(events: list[Event]) -> dict[str, Any] | None:
         "ended": None,
     }
     if not any(after.hands):
+        lives_kept = before.lives - event.mistake
+        if practice:  # which spares the last life
+            lives_kept = max(lives_kept, 1)
         news["ended"] = {
             "level": after.level,
             "blind": after.blind,
             "pile": _pile(after),
             "discards": after.discards,
             "cleared": after.lives > 0,
-            "life": after.lives > before.lives - event.mistake,
+            "life": after.lives > lives_kept,
             "star": after.stars > before.stars - (event.kind == "star"),
             "victory": after.won and not before.won,
         }
