@@ -9,7 +9,7 @@ from play_support import PATIENCE, cards_played, hall, open_play, replays, sit
 
 import themind
 from themind import PLAY, WAIT
-from themind_agents import Counting, Policy, Style
+from themind_agents import Counting, LanguageModel, Policy, Style
 from themind_experiments.play.connection import Connection
 
 COUNT = 0.002
@@ -261,6 +261,14 @@ async def test_a_slow_agent_holds_up_no_other_table_and_loses_no_race(tmp_path):
         assert bo.screen["step"] == 2
         answer.set()
         assert (await bo.until(ending="finished"))["pile"] == [1, 3, 9]
+
+
+async def test_the_host_is_told_of_a_language_models_unreadable_replies(tmp_path, caplog):
+    model = LanguageModel(lambda prompt: "Hmm.", "mumbler")
+    async with hall(open_play(tmp_path, [model], hands=[[1], []], **ONE_LEVEL)) as enter:
+        [ada] = await sit(enter)
+        await ada.move()
+    assert caplog.messages == ["Of mumbler's 1 replies, 1 were unreadable."]
 
 
 class Ticker(Policy):

@@ -16,6 +16,7 @@ from themind_experiments.play.messages import MESSAGE, Hello, Message, Pong
 
 HEARTBEAT_SECONDS = 1.0
 MAX_UNSENT = 256
+MALFORMED = "The page sent a malformed message."
 
 
 class Refused(Exception):
@@ -56,7 +57,7 @@ class Connection:
             async with asyncio.timeout(self._limits.reply_seconds):
                 return Hello.model_validate_json(await self._text() or "")
         except ValidationError:
-            raise Refused("The page sent a malformed message.") from None
+            raise Refused(MALFORMED) from None
 
     async def talk(self, hear: Callable[[Message], None]) -> None:
         """Pass messages both ways until the connection is lost, or raise `Refused`."""
@@ -75,7 +76,7 @@ class Connection:
         """The next message, or None once the socket has closed, as it does on an oversized one."""
         frame = await self._socket.receive()
         if frame.type in (WSMsgType.BINARY, WSMsgType.PING, WSMsgType.PONG):
-            raise Refused("The page sent a malformed message.")
+            raise Refused(MALFORMED)
         return str(frame.data) if frame.type == WSMsgType.TEXT else None
 
     async def _read(self, hear: Callable[[Message], None]) -> None:
@@ -83,7 +84,7 @@ class Connection:
             try:
                 message = MESSAGE.validate_json(text)
             except ValidationError:
-                raise Refused("The page sent a malformed message.") from None
+                raise Refused(MALFORMED) from None
             if not isinstance(message, Pong):
                 self._count_message()
             elif self.pings:

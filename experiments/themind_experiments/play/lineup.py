@@ -38,7 +38,10 @@ class Lineup:
         for seat, agent in enumerate(self.agents, self.people):
             seen = game.observation(seat)[None]
             answer = agent.act(seen, agent.memory(1), np.random.default_rng(0))[0]
-            game.decided(seat, answer) if agent.decisions else game.ticked(seat, answer, 0)
+            if agent.decisions:
+                game.decided(seat, answer)
+            else:
+                game.ticked(seat, answer, 0)
 
 
 def default_partner() -> str:

@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -16,13 +15,15 @@ from themind_experiments.play.messages import MAX_NAME, Hello
 from themind_experiments.play.table import Ending, Table
 from themind_experiments.play.venue import Full, Venue, review_screen, show_ending
 
+Game = asyncio.Task[tuple[Table, Ending]]
+
 
 class Party:
     """People who share an invitation."""
 
     def __init__(self) -> None:
         self.invitation = new_token()
-        self.waiting: dict[Guest, asyncio.Future[asyncio.Task[tuple[Table, Ending]]]] = {}
+        self.waiting: dict[Guest, asyncio.Future[Game]] = {}
         self.playing = False
 
 
@@ -77,17 +78,15 @@ class OpenPlay(Venue):
         if not (game := await self._gather(guest, party)):
             return False
         table, ending = await asyncio.shield(game)  # the game is the others' too
-        seat = next(person for person in table.people if person.guest is guest)
-        if seat.left:
+        [person] = (person for person in table.people if person.guest is guest)
+        if person.left:
             return False
-        await show_ending(table, seat.seat, ending, guest)
+        await show_ending(table, person.seat, ending, guest)
         buttons = ("again", "home")
-        chosen = await guest.ask(review_screen(table, seat.seat, buttons), *buttons)
+        chosen = await guest.ask(review_screen(table, person.seat, buttons), *buttons)
         return chosen.choice == "again"
 
-    async def _gather(
-        self, guest: Guest, party: Party
-    ) -> asyncio.Task[tuple[Table, Ending]] | None:
+    async def _gather(self, guest: Guest, party: Party) -> Game | None:
         """The game, once enough people wait for it. None if this guest gives up first."""
         if party.playing:
             raise Full("Every seat at this table is taken.")
@@ -106,8 +105,7 @@ class OpenPlay(Venue):
             await asyncio.wait(waits, timeout=limit, return_when=asyncio.FIRST_COMPLETED)
         finally:
             back.cancel()
-            with suppress(KeyError):
-                del party.waiting[guest]
+            if party.waiting.pop(guest, None):
                 self._show_lobby(party)
         if not started.done() and not back.done():
             raise Full("Nobody came to fill the table.")

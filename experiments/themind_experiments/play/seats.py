@@ -1,6 +1,7 @@
 """The two kinds of seat. In a silence each has a move, or a time up to which it has made none."""
 
 import asyncio
+import logging
 import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,9 @@ from themind_experiments.play.limits import Limits
 from themind_experiments.play.messages import Choice, Message, Pong, Press
 
 NEVER = math.inf
+# A page whose clock lags is asked again after a pause, which doubles each time.
+FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.001, 0.25
+log = logging.getLogger("themind")
 
 
 class AgentFailed(Exception):
@@ -30,14 +34,14 @@ class PersonSeat:
         self, seat: int, guest: Guest, game: LiveGame, limits: Limits, wake: Callable[[], None]
     ) -> None:
         self.seat, self.guest, self._game, self._wake = seat, guest, game, wake
-        self._count = limits.count_seconds
+        self._count_seconds = limits.count_seconds
         self.ready = self.left = self.looked_away = False
         self.silence: int | None = None
         self.move: Move | None = None
-        self.quiet = 0.0
+        self.quiet = 0.0  # counts for which the page has confirmed that nothing was pressed
         self._held_back: Press | None = None
         self._began = self._origin = self._asked_at = 0.0
-        self._asks = 0
+        self._pause = FIRST_PAUSE_SECONDS
         guest.listener = self._hear
 
     @property
@@ -49,7 +53,7 @@ class PersonSeat:
     def begin(self, silence: int, began: float) -> None:
         self.silence, self.move, self.quiet = silence, None, 0.0
         self._began = self._origin = began
-        self._asks = 0
+        self._pause = FIRST_PAUSE_SECONDS
         if self._game.events[-1].table.focusing:  # their hand is on the table already
             self.move = Move(0.0, self.seat, PLAY) if self._game.may(self.seat) else None
             self.quiet = NEVER
@@ -59,13 +63,13 @@ class PersonSeat:
     def ask_about(self, wait: float) -> float:
         """Have the page confirm that it passed `wait` without a press. Return when to try again."""
         connection = self.guest.connection
-        reached = self._origin + wait * self._count + 0.001
+        reached = self._origin + wait * self._count_seconds + FIRST_PAUSE_SECONDS
         if connection is None or (connection.pings and connection.pings[-1] >= reached):
             return NEVER
-        due = max(reached, self._asked_at + min(0.001 * 2**self._asks, 0.25))
+        due = max(reached, self._asked_at + self._pause)
         if monotonic() < due:
             return due
-        self._asked_at, self._asks = monotonic(), min(self._asks + 1, 10)
+        self._asked_at, self._pause = monotonic(), min(2 * self._pause, LONGEST_PAUSE_SECONDS)
         connection.ping()
         return NEVER
 
@@ -102,7 +106,7 @@ class PersonSeat:
 
     def _plausible(self, waited: float) -> float:
         """In counts: no less than the page said before, and no more than has passed."""
-        return max(self.quiet, min(waited, monotonic() - self._began) / self._count)
+        return max(self.quiet, min(waited, monotonic() - self._began) / self._count_seconds)
 
 
 class AgentSeat:
@@ -121,7 +125,7 @@ class AgentSeat:
         self._limits = limits
         self._rng = np.random.default_rng([seed, seat])
         self._thread = ThreadPoolExecutor(1, f"agent {policy.name}")
-        self.memory: Array | None = None
+        self._memory: Array | None = None
         self.new_silence()
 
     def new_silence(self) -> None:
@@ -129,21 +133,21 @@ class AgentSeat:
         self.move: Move | None = None
         self.quiet = 0.0  # also when its next observation is due
         self._count = 0
-        self._thought: asyncio.Future[Any] | None = None
+        self._pending: asyncio.Future[Any] | None = None
         self._deadline = NEVER
 
     def think(self, began: float) -> float:
         """Take its answer and show it what is due. Return when to come back at the latest."""
-        if self._thought and self._thought.done():
-            thought, self._thought = self._thought, None
-            self._take(thought.result)
-        if self._thought is None:
+        if self._pending and self._pending.done():
+            answered, self._pending = self._pending, None
+            self._take(answered.result)
+        if self._pending is None:
             due = began + self.quiet * self._limits.count_seconds
             if monotonic() < due:
                 return due
             loop = asyncio.get_running_loop()
-            self._thought = loop.run_in_executor(self._thread, self._answer, self._observation())
-            self._thought.add_done_callback(lambda _: self._wake())
+            self._pending = loop.run_in_executor(self._thread, self._answer, self._observation())
+            self._pending.add_done_callback(lambda _: self._wake())
             self._deadline = monotonic() + self._limits.thinking_seconds
         if monotonic() >= self._deadline:
             limit = self._limits.thinking_seconds
@@ -157,15 +161,20 @@ class AgentSeat:
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
+        if self._memory is not None:
+            [[replies, unreadable]] = self.policy.replies(self._memory)
+            if unreadable:
+                name = self.policy.name
+                log.warning("Of %s's %d replies, %d were unreadable.", name, replies, unreadable)
 
     def _observation(self) -> Array:
         return self._game.observation(self.seat, self._count, committed=self.move is not None)
 
     def _answer(self, observation: Array) -> Any:
         try:
-            if self.memory is None:
-                self.memory = self.policy.memory(1)
-            return self.policy.act(observation[None], self.memory, self._rng)[0]
+            if self._memory is None:
+                self._memory = self.policy.memory(1)
+            return self.policy.act(observation[None], self._memory, self._rng)[0]
         except SystemExit as error:  # which would stop the whole server
             raise RuntimeError("it tried to exit") from error
 

@@ -45,13 +45,16 @@ class Table:
         self.game = game = LiveGame(lineup.settings, deal.seed, deal.options)
         self.limits, self._path, self._changed = limits, path, asyncio.Event()
         wake = self._changed.set
-        self.people = [PersonSeat(at, guest, game, limits, wake) for at, guest in enumerate(guests)]
-        self.agents = [
-            AgentSeat(at, policy, game, limits, wake, deal.seed)
-            for at, policy in enumerate(lineup.agents, len(guests))
+        self.people = [
+            PersonSeat(seat, guest, game, limits, wake) for seat, guest in enumerate(guests)
         ]
-        names = [guest.name for guest in guests] + [agent.name for agent in lineup.agents]
-        self._stored_names = [GUEST * (at < len(guests)) + name for at, name in enumerate(names)]
+        self.agents = [
+            AgentSeat(seat, policy, game, limits, wake, deal.seed)
+            for seat, policy in enumerate(lineup.agents, len(guests))
+        ]
+        agent_names = [agent.name for agent in lineup.agents]
+        self._stored_names = [GUEST + guest.name for guest in guests] + agent_names
+        names = [guest.name for guest in guests] + agent_names
         self._shown = {"screen": "table", "names": names, "people": len(guests), **shown}
         self._silences = 0
         self._syncing: asyncio.Future[None] | None = None
@@ -88,13 +91,6 @@ class Table:
         finally:
             for agent in self.agents:
                 agent.close()
-                if (
-                    agent.memory is not None
-                    and (counts := agent.policy.replies(agent.memory))[0, 1]
-                ):
-                    log.warning(
-                        "Of %s's %d replies, %d were unreadable.", agent.policy.name, *counts[0]
-                    )
 
     def _open(self) -> bool:
         """Start the replay, or catch up with it. Return whether the game was under way."""
@@ -105,8 +101,8 @@ class Table:
             return False
         recorded = reopen(self._path).events
         for event in recorded:
-            if event.kind != "deal":
-                move = self.game.move_behind(event, measured=(event.seat or 0) < len(self.people))
+            if event.seat is not None:  # a deal follows by itself
+                move = self.game.move_behind(event, measured=event.seat < len(self.people))
                 for agent in self.agents:
                     agent.sit_through(move.wait)
                     agent.new_silence()
@@ -134,7 +130,9 @@ class Table:
         """Wait until everyone is here with a hand on the table, and has kept it there a moment."""
         for person in self.people:
             person.ready = False
-        limits, shown, state, since = self.limits, None, None, monotonic()
+        limits = self.limits
+        shown = None
+        state, since = None, monotonic()  # each change of state starts the deadline afresh
         while True:
             ready = [person.ready for person in self.people]
             present = [person.guest.present for person in self.people]
@@ -171,11 +169,11 @@ class Table:
                 idle_at = began + limits.idle_seconds
                 wake_at = min([idle_at, *(agent.think(began) for agent in self.agents)])
                 if first := min((seat.move for seat in seats if seat.move), default=None):
-                    unsure = [s for s in seats if s.move is None and s.quiet <= first.wait]
+                    unsure = [seat for seat in seats if not seat.move and seat.quiet <= first.wait]
                     due = began + first.wait * limits.count_seconds
                     if not unsure and monotonic() >= due:
                         return first
-                    asks = [p.ask_about(first.wait) for p in self.people if p in unsure]
+                    asks = [one.ask_about(first.wait) for one in self.people if one in unsure]
                     wake_at = min(wake_at, NEVER if unsure else due, *asks)
                 if monotonic() >= idle_at:
                     break
@@ -187,11 +185,12 @@ class Table:
 
     def _show(self, phase: str, **more: Any) -> None:
         """Quick lines are held back, so that an event is drawn on every screen at once."""
-        delays = [p.guest.connection.delay if p.guest.connection else 0.0 for p in self.people]
+        connections = [person.guest.connection for person in self.people]
+        delays = [connection.delay if connection else 0.0 for connection in connections]
         for person, delay in zip(self.people, delays, strict=True):
             reaction = 0.0 if person.alone else REACTION_COUNTS * self.limits.count_seconds
-            view = self.view(person.seat, phase, reaction=reaction, **more)
-            view["absence"] = self.limits.absence_seconds
+            absence = self.limits.absence_seconds
+            view = self.view(person.seat, phase, reaction=reaction, absence=absence, **more)
             person.guest.show(view, hold=min(max(delays) - delay, MAX_HOLD_SECONDS))
 
     async def _change(self, deadline: float) -> None:

@@ -2,7 +2,8 @@
 
 import { html, plural, svg } from "./dom.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [300, 170, 30, 16, 18, 24];
+const WIDTH = 300, HEIGHT = 170;
+const LEFT = 30, RIGHT = 16, TOP = 18, BOTTOM = 24; // margins
 const LABEL_ROOM = 20;
 
 export function review(screen, buttons) {
@@ -34,7 +35,8 @@ export function review(screen, buttons) {
 function verdict({ paces, seat, names }) {
   const others = paces.filter((pace, at) => pace && at !== seat);
   if (!paces[seat] || !others.length) return "Too few cards were played to compare your pace.";
-  const ratio = paces[seat].seconds / (others.reduce((sum, pace) => sum + pace.seconds, 0) / others.length);
+  const theirs = others.reduce((sum, pace) => sum + pace.seconds, 0) / others.length;
+  const ratio = paces[seat].seconds / theirs;
   const partners = names.length > 2 ? "your partners" : "your partner";
   if (Math.abs(Math.log(ratio)) < 0.15) return `You kept much the same pace as ${partners}.`;
   return ratio > 1

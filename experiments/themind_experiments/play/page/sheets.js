@@ -165,9 +165,10 @@ const SHEETS = { welcome, lobby, consent, instructions, message, questions, done
 let drawn;
 
 export function drawSheet(screen, choose) {
-  const sheet = byId("sheet");
+  const before = drawn;
+  drawn = JSON.stringify(screen);
   // A reconnection sends the same screen again, which must not wipe a half-filled form.
-  if (drawn === (drawn = JSON.stringify(screen)) && screen.screen === "questions") return;
-  put(sheet, SHEETS[screen.screen]?.(screen, choose));
+  if (drawn === before && screen.screen === "questions") return;
+  put(byId("sheet"), SHEETS[screen.screen]?.(screen, choose));
   scrollTo(0, 0);
 }

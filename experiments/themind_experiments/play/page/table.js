@@ -95,14 +95,18 @@ function drawHeader() {
   }
 }
 
+function statusOf(seat) {
+  if (view.phase === "focus") {
+    const isAgent = seat >= view.people;
+    if (!isAgent && !view.present[seat]) return { kind: "away", status: "away" };
+    if (isAgent || view.ready[seat]) return { kind: "ready", status: [icon("palm"), "ready"] };
+  }
+  if (view.raised[seat]) return { kind: "votes", status: [icon("star"), "votes"] };
+  return { kind: "", status: view.held[seat] ? plural(view.held[seat], "card") : "no cards" };
+}
+
 function partner(name, seat) {
-  const isPerson = seat < view.people;
-  let status = [view.held[seat] ? plural(view.held[seat], "card") : "no cards"];
-  let kind = "";
-  if (view.phase === "focus" && isPerson && !view.present[seat]) [status, kind] = [["away"], "away"];
-  else if (view.phase === "focus" && (!isPerson || view.ready[seat])) {
-    [status, kind] = [[icon("palm"), "ready"], "ready"];
-  } else if (view.raised[seat]) [status, kind] = [[icon("star"), "votes"], "votes"];
+  const { kind, status } = statusOf(seat);
   return html(
     "div",
     { class: `partner ${kind}` },
