@@ -43,7 +43,7 @@ def progress(quiet: bool = False) -> Progress:
     return Progress(console=Console(stderr=True), disable=quiet)
 
 
-def describe(settings: Mapping[str, Any]) -> str:
+def _describe(settings: Mapping[str, Any]) -> str:
     clock = settings["clock"]
     if isinstance(clock, Mapping):
         clock = f"({', '.join(f'{key}={value:g}' for key, value in clock.items())})"
@@ -64,7 +64,7 @@ def show_evaluation(result: Mapping[str, Any]) -> None:
 
     levels = [
         (
-            f"{'blind ' * row['blind']}{row['level']}",
+            f"blind {row['level']}" if row["blind"] else str(row["level"]),
             percent(row, "survival"),
             percent(row, "clean_rate"),
         )
@@ -82,7 +82,7 @@ def show_evaluation(result: Mapping[str, Any]) -> None:
     if "replies" in result:
         totals.append((UNREADABLE, _share(result["unreadable"], result["replies"])))
     show(
-        f"{team}: {describe(result['settings'])}",
+        f"{team}: {_describe(result['settings'])}",
         table(("Level", "Gets past it", "Clears it without a mistake"), levels),
         table((f"{result['games']:,} games", "Mean (95% interval)"), totals),
     )
@@ -95,10 +95,10 @@ def show_crossplay(result: Mapping[str, Any]) -> None:
         return table(header, ([agent, *map(cell, *values)] for agent, *values in rows))
 
     show(
-        f"Levels cleared, with 95% intervals: {describe(result['settings'])}",
+        f"Levels cleared, with 95% intervals: {_describe(result['settings'])}",
         matrix(lambda mean, ends: Estimate(mean, *ends).number(), "levels_mean", "levels_interval"),
     )
-    if any(map(any, result.get("truncated", ()))):
+    if any(map(any, result["truncated"])):
         show(f"Games cut short, of {result['games']:,}", matrix("{:,}".format, "truncated"))
     if "replies" in result:
         show(UNREADABLE, matrix(_share, "unreadable", "replies"))

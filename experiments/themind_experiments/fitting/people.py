@@ -45,7 +45,10 @@ def save_partners(fits: Mapping[str, Fit | None], folder: str | Path) -> dict[st
 
 def report(fits: Mapping[str, Fit | None], paths: Mapping[str, Path], as_json: bool) -> None:
     if as_json:
-        facts = {name: f and _facts(f) | {"file": str(paths[name])} for name, f in fits.items()}
+        facts = {
+            name: _facts(fit) | {"file": str(paths[name])} if fit else None
+            for name, fit in fits.items()
+        }
         print(json.dumps(facts, indent=2))
         return
     header = ("Person", "Played", "Cut short", *map(str.title, PARAMETERS), "Partner file")
@@ -75,7 +78,8 @@ def _replays(source: Path) -> Iterator[Path]:
 def _facts(fit: Fit) -> dict[str, Any]:
     facts: dict[str, Any] = {"played": fit.played, "cut_short": fit.cut_short}
     for key in PARAMETERS:
-        facts[key], *facts[f"{key}_interval"] = getattr(fit, key)
+        estimate = getattr(fit, key)
+        facts |= {key: estimate.value, f"{key}_interval": [estimate.low, estimate.high]}
     return facts
 
 

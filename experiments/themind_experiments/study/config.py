@@ -91,7 +91,9 @@ class Study(Versioned):
         names, size = list(self.conditions), len(self.conditions)
         zigzag = [(place + 1) // 2 if place % 2 else -(place // 2) for place in range(size)]
         rows = [[names[(first + step) % size] for step in zigzag] for first in range(size)]
-        return rows + [row[::-1] for row in rows] if size % 2 and size > 1 else rows
+        if size % 2 and size > 1:  # an odd square is balanced only together with its mirror image
+            rows += [row[::-1] for row in rows]
+        return rows
 
     def lineups(self) -> dict[str, Lineup]:
         """Load every condition's agents, and check that each deal fits its table."""

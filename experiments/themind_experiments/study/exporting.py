@@ -25,7 +25,7 @@ Row = dict[str, Any]
 def export(path: str | Path) -> list[Path]:
     """Write the files into the study's folder, and return their paths. The study may be running."""
     folder = StudyFolder(path)
-    folder.study()
+    folder.study()  # refuses any other folder
     rows: dict[str, list[list[Any]]] = {name: [] for name in COLUMNS}
     columns = {name: words.split() for name, words in COLUMNS.items()}
     for participant in folder.participants():
@@ -79,8 +79,14 @@ def _events(replay: Replay) -> Iterator[Row]:
             "wait_seconds": None if event.seat is None else _seconds(event.time - before.time),
             "gap": event.card and event.card - beneath,
             "set_aside": " ".join(str(card) for _, card in event.set_aside),
-            **{key: getattr(event, key) for key in ("seat", "kind", "card", "mistake")},
-            **{key: getattr(table, key) for key in ("level", "blind", "lives", "stars")},
+            "seat": event.seat,
+            "kind": event.kind,
+            "card": event.card,
+            "mistake": event.mistake,
+            "level": table.level,
+            "blind": table.blind,
+            "lives": table.lives,
+            "stars": table.stars,
         }
 
 

@@ -36,8 +36,8 @@ def rehearse(study: Study, path: str | Path, stand_ins: Mapping[str, Any], seed:
             shares: dict[str, list[float]] = {name: [] for name in participant.order}
             for place, game in enumerate(participant.games):
                 game.seed, game.ending = int(rng.integers(2**48)), "finished"
-                table = study.table_for(lineups[game.condition], place, game.seed)
-                replay = _play(load_policy(agent), id, *table, luck=game.seed)
+                lineup, deal = study.table_for(lineups[game.condition], place, game.seed)
+                replay = _play(load_policy(agent), id, lineup, deal, game.seed)
                 replay.save(folder.replay_path(participant, place))
                 levels = len(replay.settings.levels)
                 shares[game.condition].append(score(replay)["levels_cleared"] / levels)
@@ -52,15 +52,19 @@ def rehearse(study: Study, path: str | Path, stand_ins: Mapping[str, Any], seed:
     export(path)
 
 
-def _play(stand_in: Policy, id: str, lineup: Lineup, deal: Deal, luck: int) -> Replay:
+def _play(stand_in: Policy, id: str, lineup: Lineup, deal: Deal, seed: int) -> Replay:
     policies = [stand_in, *lineup.agents]
     game = LiveGame(seated(policies, lineup.settings), deal.seed, deal.options)
-    seats = [AgentSeat(at, p, game, Limits(), lambda: None, luck) for at, p in enumerate(policies)]
+    seats = [
+        AgentSeat(seat, policy, game, Limits(), wake=lambda: None, seed=seed)
+        for seat, policy in enumerate(policies)
+    ]
     while not game.over:
         moves: list[Move] = []
         for seat in seats:
             seat.sit_through(min(moves).wait if moves else NEVER)
-            moves += [seat.move] if seat.move else []
+            if seat.move:
+                moves.append(seat.move)
             seat.new_silence()
         game.act(min(moves))
     names = [GUEST + id, *(agent.name for agent in lineup.agents)]
