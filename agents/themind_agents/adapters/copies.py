@@ -11,8 +11,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
+from enum import Enum, auto
 from types import CellType, CodeType, FunctionType, GeneratorType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,17 @@ from themind_agents.policy import Policy, is_trusted
 
 _PLAIN = (type(None), bool, int, float, str, bytes)
 _CONTAINERS = (tuple, list, dict, set, frozenset)
-_SHARE, _COPY, _RESEED = range(3)
+
+
+class _Treatment(Enum):
+    SHARE = auto()
+    COPY = auto()
+    RESEED = auto()
+
+
+class _Special(NamedTuple):
+    treatment: _Treatment
+    part: Any
 
 
 class Original(pickle.Pickler):
@@ -30,8 +41,8 @@ class Original(pickle.Pickler):
         file = io.BytesIO()
         super().__init__(file, 4)
         self._name = name
-        self._parts: dict[int, tuple[int, Any]] = {}
-        self.stateless = self._treatment(agent) == _SHARE
+        self._parts: dict[int, _Special] = {}
+        self.stateless = self._treatment(agent) is _Treatment.SHARE
         self.dump(agent)
         self._pickled = file.getvalue()
 
@@ -45,7 +56,7 @@ class Original(pickle.Pickler):
     def persistent_id(self, part: Any) -> int | None:
         if (treatment := self._treatment(part)) is None:
             return None
-        self._parts[id(part)] = treatment, part
+        self._parts[id(part)] = _Special(treatment, part)
         return id(part)
 
     def reducer_override(self, part: Any) -> Any:
@@ -60,39 +71,40 @@ class Original(pickle.Pickler):
             return CellType, ()
         return NotImplemented
 
-    def _treatment(self, part: Any) -> int | None:
+    def _treatment(self, part: Any) -> _Treatment | None:
+        """None for a part that is simply pickled."""
         if type(part) in _PLAIN + _CONTAINERS or isinstance(part, CellType):
             return None
         if isinstance(part, FunctionType):
-            return None if _may_keep_state(part) else _SHARE
+            return None if _may_keep_state(part) else _Treatment.SHARE
         if _is_fixed(part):
-            return _SHARE
+            return _Treatment.SHARE
         if _is_random_generator(part):
-            return _RESEED
+            return _Treatment.RESEED
         if hasattr(type(part), "__deepcopy__"):
-            return _COPY
+            return _Treatment.COPY
         try:
-            return _SHARE if isinstance(part.__reduce_ex__(4), str) else None
+            return _Treatment.SHARE if isinstance(part.__reduce_ex__(4), str) else None
         except (TypeError, RuntimeError, pickle.PicklingError):
             if _is_agent(part) or isinstance(part, GeneratorType):
                 raise ValueError(
                     f"each seat needs its own {self._name}, but a {type(part).__name__} cannot be "
                     "copied; give a class that makes one when it is called"
                 ) from None
-            return _SHARE  # a lock, a file, a connection
+            return _Treatment.SHARE  # a lock, a file, a connection
 
 
 class _Copier(pickle.Unpickler):
-    def __init__(self, pickled: bytes, parts: dict[int, tuple[int, Any]], seed: int) -> None:
+    def __init__(self, pickled: bytes, parts: dict[int, _Special], seed: int) -> None:
         super().__init__(io.BytesIO(pickled))
         self._parts, self._seed = parts, seed
         self._made: dict[int, Any] = {}
 
     def persistent_load(self, key: int) -> Any:
         treatment, part = self._parts[key]
-        if treatment == _SHARE:
+        if treatment is _Treatment.SHARE:
             return part
-        if treatment == _COPY:
+        if treatment is _Treatment.COPY:
             return deepcopy(part, self._made)
         if key not in self._made:
             self._made[key] = _reseeded(part, np.random.SeedSequence([self._seed, len(self._made)]))
@@ -100,6 +112,8 @@ class _Copier(pickle.Unpickler):
 
 
 class _Shared:
+    """Carries a function past the pickler uncopied, as the pattern for its copies."""
+
     def __init__(self, function: FunctionType) -> None:
         self.function = function
 

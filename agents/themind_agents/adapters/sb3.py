@@ -23,8 +23,7 @@ class SB3Policy(Policy):
         self.network, self.name, self._patience = network, name, patience
         space = network.action_space
         self.decisions = isinstance(space, MultiDiscrete)
-        sizes: list[int] = space.nvec.tolist() if self.decisions else [int(space.n), 0]
-        self._actions, self._waits = sizes
+        self._actions, self._waits = map(int, space.nvec if self.decisions else (space.n, 0))
         lstm = getattr(network, "lstm_actor", None)
         self.fixed_rows = not self.decisions  # torch's draws for a row depend on its place
         self.normalizer: Any = None
@@ -43,7 +42,7 @@ class SB3Policy(Policy):
 
     def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
         extras: dict[str, Any] = {}
-        if memory.size:
+        if memory.size:  # ours is (seats, hidden or cell, layers, units); SB3 has seats third
             extras["state"] = tuple(np.ascontiguousarray(memory.transpose(1, 2, 0, 3)))
             extras["episode_start"] = is_new_game(observations)
         if isinstance(self.network, MaskableActorCriticPolicy):

@@ -81,10 +81,13 @@ class Batched(Policy):
         return super().memory(seats) if self._original.stateless else np.full(seats, None, object)
 
     def act(self, observations: Array, memory: Array, rng: np.random.Generator) -> Array:
-        if memory.size and memory[0] is None:
-            memory.fill(self._original.copy(int(rng.integers(2**31))))
+        function = self.function
+        if memory.size:  # every row holds the same copy, so it lasts while any row is kept
+            if memory[0] is None:
+                memory.fill(self._original.copy(int(rng.integers(2**31))))
+            function = memory[0]
         with their_fault(self.name):
-            answers = _answers((memory[0] if memory.size else self.function)(observations))
+            answers = _answers(function(observations))
         if answers.shape[:1] != (len(observations),):
             raise ValueError(
                 f"{self.name} gave shape {answers.shape} for {len(observations)} seats"
@@ -124,7 +127,8 @@ class OnePerSeat(Policy):
         if agent is None or not _reset_of(agent):
             agent = self._make(seed)
         if reset := _reset_of(agent):
-            reset(**{"seed": seed} if _takes_seed(reset) else {})
+            options = {"seed": seed} if _takes_seed(reset) else {}
+            reset(**options)
         return agent
 
 

@@ -50,9 +50,8 @@ def openai_agent(
         if not getattr(answer, "choices", None):
             raise OSError(f"{agent.name} sent no chat completion; does its address end in /v1?")
         choice = answer.choices[0]
-        return without_key(choice.message.content or "") + CUT_OFF * (
-            choice.finish_reason == "length"
-        )
+        reply = without_key(choice.message.content or "")
+        return reply + CUT_OFF if choice.finish_reason == "length" else reply
 
     agent = _Endpoint(
         ask, name or PREFIX + model, concurrency=concurrency, history=history, journal=journal

@@ -43,8 +43,9 @@ class Journal:
         if self.path:
             with self.path.open("ab+") as file:
                 file.seek(max(file.tell() - 1, 0))
-                torn = file.read() not in (b"", b"\n")  # by a process that was killed
-                file.write(b"\n" * torn + json.dumps(entry).encode() + b"\n")
+                if file.read() not in (b"", b"\n"):  # a killed process left half a line
+                    file.write(b"\n")
+                file.write(json.dumps(entry).encode() + b"\n")
 
 
 def _entry(line: bytes) -> Any:

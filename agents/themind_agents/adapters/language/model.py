@@ -97,10 +97,12 @@ class LanguageModel(Policy):
             return PLAY if PLAY in now.may else WAIT, 0
         decision = read_reply(self._reply(seat), now.hand[0] if now.hand else None)
         seat.replies += 1
-        if decision is None or decision[0] not in now.may:
-            seat.unreadable += 1
-            return WAIT, 0
-        return decision[0], min(decision[1], now.patience)
+        if decision is not None:
+            action, wait = decision
+            if action in now.may:
+                return action, min(wait, now.patience)
+        seat.unreadable += 1
+        return WAIT, 0
 
     def _reply(self, seat: _Seat) -> str:
         prompt, journal = seat.view.prompt(), self._journal

@@ -42,10 +42,11 @@ def read_reply(reply: str, card: int | None = None) -> tuple[int, int] | None:
     if labels := list(_LABELLED_ACTION.finditer(text)):
         return _labelled(text, labels)
     if bare := re.fullmatch(rf"\W*([a-z ]+?)[ ,:]+{_NUMBER}\W*", text.rpartition("\n")[2]):
-        action = _action(bare[1], whole=True)
+        words, number = bare.groups()
+        action = _action(words, whole=True)
         if action is not None and action != WAIT:
-            names_card = action == PLAY and float(bare[2]) == card and "," not in bare[0]
-            return None if names_card else (action, round(float(bare[2])))
+            names_card = action == PLAY and float(number) == card and "," not in bare[0]
+            return None if names_card else (action, round(float(number)))
     return _prose(text)
 
 
@@ -80,15 +81,18 @@ def _action(words: str, whole: bool = False) -> int | None:
 def _labelled(text: str, labels: list[re.Match[str]]) -> tuple[int, int] | None:
     last = labels[-1]
     action = _action(last[1])
-    if action is None or action == WAIT:
-        return None if action is None else (WAIT, 0)
+    if action is None:
+        return None
+    if action == WAIT:
+        return WAIT, 0
     # Its wait is in the same object, or else follows it, or else comes just before a lone action.
     opened = text.rfind("{", 0, last.start())
     in_object = opened > text.rfind("}", 0, last.start())
     near = text[opened:].partition("}")[0] if in_object else text[last.start() :]
     label = _LABELLED_WAIT.search(near)
     if not label and not in_object and len(labels) == 1:
-        *_, label = None, *_LABELLED_WAIT.finditer(text)
+        earlier = list(_LABELLED_WAIT.finditer(text))
+        label = earlier[-1] if earlier else None
     if not label:
         return _with_wait(action, near.partition("\n")[0])
     number = re.match(_NUMBER, label.string[label.end() :])

@@ -61,7 +61,7 @@ class TextView:
         """What changes least comes first, so that a server can reuse its work on the last one."""
         if not self.now:
             raise ValueError("there is no game yet: call see(observation) first")
-        left_out = ["(Earlier events are left out.)"] * (len(self._story) > self.history)
+        left_out = ["(Earlier events are left out.)"] if len(self._story) > self.history else []
         parts = (
             [RULES.format(players=self.now.players, patience=self.now.patience)],
             ["The game so far", *left_out, *self._story[-self.history :]],
@@ -124,8 +124,8 @@ def _table(view: Decoded) -> list[str]:
     for seat, signals in enumerate(view.signals_left):
         cards = f"cards held: {view.hand_sizes[seat]}" if seat else f"cards: {_cards(view.hand)}"
         limit = "unlimited" if signals is None else signals
-        lines.append(f"{_who(view, seat)}: {cards}; signals left: {limit}")
-        lines[-1] += "; hand raised." if view.raised[seat] else "."
+        raised = "; hand raised" if view.raised[seat] else ""
+        lines.append(f"{_who(view, seat)}: {cards}; signals left: {limit}{raised}.")
     if view.since_card >= 0.5:
         lines.append(f"Counts since the last card, stop or star: {view.since_card:.0f}.")
     return lines
