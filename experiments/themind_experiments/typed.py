@@ -14,6 +14,7 @@ from ruamel.yaml.representer import RoundTripRepresenter
 
 from themind._plumbing.validation import suggest
 from themind.changes import dotted
+from themind_experiments.arguments import listed
 
 MAX_FILE_BYTES = 2**16
 
@@ -63,14 +64,16 @@ def as_changes(overrides: Iterable[str] | Mapping[str, Any]) -> dict[str, Any]:
 
 def parse_overrides(overrides: Iterable[str]) -> dict[str, Any]:
     changes = {}
-    for override in overrides:
+    for override in listed(overrides):
         key, equals, value = (part.strip() for part in override.partition("="))
         if not (equals and value and re.fullmatch(r"\w+(\.\w+)*", key)):
             raise ValueError(f"{override!r} should look like key=value, such as env.players=3")
         if key in changes:
             raise ValueError(f"{key} is given twice; keep one")
         with blaming(override):
-            changes[key] = value if key in ("name", "init_from") else _parse(value)
+            # A name or a path stays as typed, even if it looks like a number.
+            as_typed = key == "name" or (key == "init_from" and value != "null")
+            changes[key] = value if as_typed else _parse(value)
     return changes
 
 

@@ -1,8 +1,12 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from support import DATA
 from themind_experiments.sweep import SWEEPS, plan
 from themind_experiments.training.config import CONFIGS, load_config
+from themind_experiments.training.inputs import file_of
 from themind_experiments.typed import shipped, to_yaml
 
 CLEAN = "steps: 1000000\nenv:\n  mode: blind\n  sacrifice: true\nppo:\n  learning_rate: 0.0003\n"
@@ -153,3 +157,19 @@ def test_no_limit_survives_in_a_run_of_either_format(tmp_path):
     old = (DATA / "run-format-1" / "config.yaml").read_text().replace("signals: 3", "signals:")
     config = loaded(tmp_path, old)
     assert config.env.max_signals is None and loaded(tmp_path, to_yaml(config.plain())) == config
+
+
+@pytest.mark.parametrize("source", ["learned-2p", Path("./learned-2p")])
+def test_a_run_named_like_a_built_in_agent_goes_on_from_its_own_weights(scratch, source):
+    shutil.copytree(DATA / "run-format-1", "learned-2p")
+    assert file_of(load_config(source).init_from).samefile("learned-2p/best.safetensors")
+
+
+@pytest.mark.parametrize("word", ["null", "None"])
+def test_init_from_is_switched_off_in_a_file_or_an_override(tmp_path, word):
+    assert loaded(tmp_path, f"init_from: {word}").init_from is None
+    assert load_config(DATA / "run-format-1", [f"init_from={word}"]).init_from is None
+
+
+def test_one_override_needs_no_list():
+    assert load_config("quickstart", "steps=5").steps == 5

@@ -143,24 +143,26 @@ def load_config(source: str | Path, overrides: Overrides = ()) -> Config:
     A run directory stands for its own config, starting from its own weights.
     """
     changes = as_changes(overrides)
-    if (Path(source).expanduser() / BEST).exists():
-        path, changes = (
-            Path(source).expanduser() / "config.yaml",
-            {"init_from": str(source)} | changes,
-        )
+    if ((run := Path(source).expanduser()) / BEST).exists():
+        path = run / "config.yaml"
+        # In full, since a bare name such as raw-2p would mean the built-in agent.
+        changes = {"init_from": str(run.resolve())} | changes
     else:
         path = find(source, CONFIGS, "config")
     with blaming(f"{source} with the given overrides" if changes else source):
         values = {"name": path.stem, **read_yaml(path)}
         # The network comes with the weights, unless it is described beside or after `init_from`.
-        if isinstance(start := changes.get("init_from"), str) and start.lower() != "none":
-            values = changed(values, _network_of(start))
-        elif isinstance(start := values.get("init_from"), str) and "init_from" not in changes:
-            values = changed(_network_of(start), values)
+        if "init_from" in changes:
+            values = changed(values, _network_of(changes["init_from"]))
+        elif network := _network_of(values.get("init_from")):
+            values = changed(network, values)
         return Config.of(upgraded(changed(values, changes)))
 
 
-def _network_of(agent: str) -> dict[str, Any]:
+def _network_of(agent: object) -> dict[str, Any]:
+    """The settings that shape its network. Without an agent there are none."""
+    if not isinstance(agent, str) or agent.lower() == "none":
+        return {}
     with blaming("init_from"):
         facts = weights.read(file_of(agent), "weights").facts
         settings = stored_settings(facts)
