@@ -109,3 +109,15 @@ def test_comparing_deal_by_deal_takes_out_the_shared_luck():
     scores = played("sync", 0)
     value, low, high = difference(scores + 1, scores, 25)
     assert value == pytest.approx(1) and high - low < np.ptp(mean_of(scores)) / 10
+
+
+@pytest.mark.parametrize("theirs", [[1, 2], [2, 2]])
+def test_a_difference_needs_the_same_deals_on_both_sides(theirs):
+    with pytest.raises(ValueError, match="not 3 and 2"):
+        difference([1, 2, 3], theirs)
+
+
+@pytest.mark.parametrize("scores", [[-1, -2], [20, 24], []])
+def test_a_mean_that_its_interval_could_not_hold_is_refused(scores):
+    with pytest.raises(ValueError, match="scores from 0 to 12"):
+        mean_of(scores, most=12)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 Z = 1.959964
 FEW_SAMPLES_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}  # by degrees of freedom
 LUCKY_GAME = 0.4  # the weight of a game that beats all that were seen
+ROUNDING = 1e-9
 
 
 class Estimate(NamedTuple):
@@ -58,6 +59,9 @@ def mean_of_tally(tally: ArrayLike) -> Estimate:
 def mean_of(scores: ArrayLike, most: float = math.inf) -> Estimate:
     """The mean of scores from 0 to `most`: one for each deal, or a row of them for each seed."""
     table = np.atleast_2d(np.asarray(scores, float))
+    if not table.size or table.mean() < -ROUNDING or table.mean() > most + ROUNDING:
+        found = f"ones with a mean of {table.mean():g}" if table.size else "an empty list"
+        raise ValueError(f"this takes scores from 0 to {most:g}, not {found}")
     deals = _mean(*np.unique(table.mean(axis=0), return_counts=True))
     return _with_seeds(deals, table.mean(axis=1), most)
 
@@ -83,15 +87,21 @@ def difference(ours: ArrayLike, theirs: ArrayLike, most: float = math.inf) -> Es
 
     Each arm joins the arms of the two means, less the luck that they share (the MOVER method).
     """
-    tables = [np.atleast_2d(np.asarray(side, float)) for side in (ours, theirs)]
-    deals = [table.mean(axis=0) for table in tables]
-    shared = np.corrcoef(deals)[0, 1] if all(np.ptp(side) for side in deals) else 0.0
-    (our_luck, their_luck) = (_arms(mean_of(side, most)) for side in deals)
-    our_seeds, their_seeds = (_seed_arms(table.mean(axis=1), most) for table in tables)
-    their_luck, their_seeds = their_luck[::-1], their_seeds[::-1]
+    our_table, their_table = (np.atleast_2d(np.asarray(side, float)) for side in (ours, theirs))
+    our_deals, their_deals = our_table.mean(axis=0), their_table.mean(axis=0)
+    if len(our_deals) != len(their_deals):
+        raise ValueError(
+            f"both sides need a score for each deal, not {len(our_deals)} and {len(their_deals)}"
+        )
+    both_vary = np.ptp(our_deals) and np.ptp(their_deals)
+    shared = np.corrcoef(our_deals, their_deals)[0, 1] if both_vary else 0.0
+    # Their arms are swapped, since what raises their mean lowers the difference.
+    our_luck, their_luck = _arms(mean_of(our_deals, most)), _arms(mean_of(their_deals, most))[::-1]
+    our_seeds = _seed_arms(our_table.mean(axis=1), most)
+    their_seeds = _seed_arms(their_table.mean(axis=1), most)[::-1]
     luck = np.maximum(our_luck**2 + their_luck**2 - 2 * shared * our_luck * their_luck, 0)
     below, above = np.sqrt(luck + our_seeds**2 + their_seeds**2).tolist()
-    value = float(deals[0].mean() - deals[1].mean())
+    value = float(our_deals.mean() - their_deals.mean())
     return Estimate(value, value - below, value + above).within(-most, most)
 
 
