@@ -88,10 +88,13 @@ def test_the_command_takes_a_folder_of_replays_with_games_that_were_left(scratch
     for name, events in {"a": None, "b": 2, "c": 1}.items():
         replay.model_copy(update={"events": replay.events[:events]}).save(folder / f"{name}.json")
     (folder / "other.json").write_text(json.dumps({"answers": []}))
-    done = CliRunner().invoke(cli, ["record", "study", "--id", "lab/people-v0"])
+    done = CliRunner().invoke(cli, ["record", "study", "study/a.json", "--id", "lab/people-v0"])
     assert done.exit_code == 0, done.exception
     whole, left = by_game("lab/people-v0")
     assert whole[0].terminations[-1] and left[0].truncations.tolist() == [True]
+    (folder / "cut.json").write_text('{"stamp": ')
+    with pytest.raises(ValueError, match=r"cut\.json is cut short"):
+        record_replays(folder)
 
 
 def test_a_recording_that_fails_leaves_nothing_and_replaces_nothing(store):
@@ -106,6 +109,28 @@ def test_a_recording_that_fails_leaves_nothing_and_replaces_nothing(store):
         with pytest.raises(ValueError, match=message):
             record("counter", bad, 3)
     assert minari.load_dataset("themind/eager-v0").total_episodes == 2
+
+
+def test_a_replay_with_an_impossible_deal_is_refused_by_name():
+    replay = watching.record("counter", **SHORT)
+    deal = replay.events[0]
+    replay.events[0] = replace(deal, table=replace(deal.table, hands=((5,), (5,))))
+    replay.save("wrong.json")
+    with pytest.raises(ValueError, match=r"wrong\.json is damaged: .*dealt twice"):
+        record_replays("wrong.json")
+
+
+def test_a_replay_of_deals_alone_is_left_out():
+    replay = watching.record("counter", **SHORT)
+    replay.save("played.json")
+    replay.model_copy(update={"events": replay.events[:1] * 2}).save("dealt.json")
+    assert record_replays(["dealt.json", "played.json"]).total_episodes == 2
+
+
+def test_the_seats_of_a_shuffled_dataset_are_joined_again():
+    [shuffled] = minari.split_dataset(record("eager", games=4), [8], seed=0)
+    games = [[(e.infos["game"][0], e.infos["seat"][0]) for e in game] for game in by_game(shuffled)]
+    assert games == [[(game, 0), (game, 1)] for game in range(4)]
 
 
 @pytest.mark.system

@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import minari
 import numpy as np
@@ -18,14 +20,26 @@ from themind import (
     BatchEnv,
     DecisionEnv,
     Replay,
+    Settings,
 )
 from themind.events import Event, Table
 from themind.settings import MAX_PATIENCE
+from themind_experiments.arguments import listed
 from themind_experiments.datasets.storage import Game, write
+from themind_experiments.typed import blaming
 from themind_experiments.watching import is_replay
 
+ROUNDING = 1e-3  # so that a whole count is not lost to the sum of an event's time
 _SIGNALS = {"stop": STOP, "raise": RAISE_HAND, "lower": RAISE_HAND, "star": RAISE_HAND}
 _LAST_EVENT = [name for name in OBSERVATION.start if name.startswith("last_")]
+
+
+class Move(NamedTuple):
+    """The decision that ended a silence."""
+
+    seat: int
+    action: int
+    wait: int
 
 
 def record_replays(
@@ -36,63 +50,85 @@ def record_replays(
     A replay shows only the action that came first. The other seats' are stored as a wait of at
     least that long, and are false in the info `action_known`.
     """
-    files = _replay_files([paths] if isinstance(paths, str | Path) else paths)
-    first = next((file for file in files if len(Replay.load(file).events) > 1), None)
-    if first is None:
+    replays = ((file, replay) for file, replay in _read(listed(paths)) if _has_moves(replay))
+    if not (first := next(replays, None)):
         raise ValueError("there is no replay here in which anyone acted")
-    settings = Replay.load(first).settings
+    first_file, first_replay = first
+    settings = first_replay.settings
 
     def games() -> Iterator[Game]:
-        for file in files:
-            replay = Replay.load(file)
+        for file, replay in chain([first], replays):
             for key in ("patience", "sacrifice"):
                 if getattr(replay.settings, key) != getattr(settings, key):
-                    raise ValueError(f"{file} and {first} differ in {key}; record them apart")
-            if len(replay.events) > 1:
-                yield _play_again(replay, file)
+                    raise ValueError(f"{file} and {first_file} differ in {key}; record them apart")
+            with blaming(f"{file} is damaged"):
+                game = _play_again(replay, file.name)
+            yield game
 
     return write(games(), dataset_id, "replays", settings, decisions=True)
 
 
-def _replay_files(paths: Iterable[str | Path]) -> list[Path]:
-    files: list[Path] = []
+def _read(paths: Iterable[str | Path]) -> Iterator[tuple[Path, Replay]]:
+    """Each replay once. A folder may also hold other JSON files, as a study's does."""
+    done: set[Path] = set()
     for path in (Path(path).expanduser() for path in paths):
-        files += filter(is_replay, sorted(path.rglob("*"))) if path.is_dir() else [path]
-    return list({file.resolve(): file for file in files}.values())
+        for file in _json_files(path) if path.is_dir() else [path]:
+            if file.resolve() in done:
+                continue
+            try:
+                replay = Replay.load(file)
+            except ValueError:
+                if file == path or is_replay(file):
+                    raise
+                continue
+            done.add(file.resolve())
+            yield file, replay
 
 
-def _play_again(replay: Replay, file: Path) -> Game:
+def _json_files(folder: Path) -> list[Path]:
+    return sorted(f for f in folder.rglob("*") if f.suffix.lower() == ".json" and f.is_file())
+
+
+def _has_moves(replay: Replay) -> bool:
+    return any(event.kind != "deal" for event in replay.events)
+
+
+def _play_again(replay: Replay, file_name: str) -> Game:
     settings = replay.settings.but(clock="perfect", max_cycles=None)
     # Those who wait play when patience ends, so here it ends after the longest wait.
-    patience = OBSERVATION.named(BatchEnv(1, **dict(settings)).reset()[0])["patience"]
     room = min(settings.patience + 1, MAX_PATIENCE)
     env = DecisionEnv(log_events=True, **dict(settings.but(patience=room)))
     seen: list[Array] = []
-    choices, known = [], []
+    moves: list[Move] = []
     rewards: list[float] = []
     for before, event in zip([None, *replay.events], replay.events, strict=False):
         if event.kind == "deal":
             seen[-1:] = [_deal(env, event.table, seen[-1] if seen else None)]
             continue
         if before is None or not env.agents or event.seat not in range(settings.players):
-            raise ValueError(f"{file} is damaged: it has an event outside its game")
-        wait = min(max(int(event.time - before.time + 1e-3), 0), settings.patience)
-        choice = np.tile([WAIT, wait], (settings.players, 1))
-        choice[event.seat, 0] = _action(before.table, event)
-        in_time = np.minimum(choice, [SACRIFICE, room - 1])
-        logged = len(env.events)
-        reward = env.step(dict(zip(env.agents, in_time, strict=True)))[1]["player_0"]
+            raise ValueError("it has an event outside its game")
+        moves.append(move := _move(before, event, settings.patience))
+        wait, logged = min(move.wait, room - 1), len(env.events)
+        decisions = dict.fromkeys(env.agents, (WAIT, wait))
+        decisions[actor := env.agents[move.seat]] = move.action, wait
+        _, reward, *_ = env.step(decisions)
         if _outcome(env.events[logged]) != _outcome(event):
-            raise ValueError(f"{file} is damaged: its move {len(rewards) + 1} breaks the rules")
+            raise ValueError(f"its move {len(moves)} breaks the rules")
         seen.append(env.observations[0].copy())
-        choices.append(choice)
-        known.append(choice[:, 0] != WAIT)
-        rewards.append(reward)
-    players = replay.agents if len(replay.agents) == settings.players else env.possible_agents
-    facts = {"replay": file.name, "settings": json.dumps(replay.settings.model_dump())}
-    arrays = np.array(seen), np.array(choices), np.array(known), np.array(rewards, np.float32)
-    OBSERVATION.named(arrays[0])["patience"] = patience
-    return Game(*arrays, replay.events[-1].table.over, players, facts)
+        rewards.append(reward[actor])
+
+    observations = np.array(seen)
+    OBSERVATION.named(observations)["patience"] = _patience_as_seen(settings)
+    actions, known = _decisions(moves, settings.players)
+    return Game(
+        observations=observations,
+        actions=actions,
+        known=known,
+        rewards=np.array(rewards, np.float32),
+        terminated=replay.events[-1].table.over,
+        agents=replay.agents if len(replay.agents) == settings.players else env.possible_agents,
+        facts={"replay": file_name, "settings": json.dumps(replay.settings.model_dump())},
+    )
 
 
 def _deal(env: DecisionEnv, table: Table, last_seen: Array | None) -> Array:
@@ -105,9 +141,25 @@ def _deal(env: DecisionEnv, table: Table, last_seen: Array | None) -> Array:
     return seen
 
 
-def _action(before: Table, event: Event) -> int:
-    lowest = before.hands[event.seat or 0][:1]
-    return SACRIFICE if event.card and (event.card,) != lowest else _SIGNALS.get(event.kind, PLAY)
+def _move(before: Event, event: Event, patience: int) -> Move:
+    seat = event.seat or 0
+    sacrificed = event.card and (event.card,) != before.table.hands[seat][:1]
+    counts = int(event.time - before.time + ROUNDING)
+    action = SACRIFICE if sacrificed else _SIGNALS.get(event.kind, PLAY)
+    return Move(seat, action, wait=min(max(counts, 0), patience))
+
+
+def _decisions(moves: list[Move], players: int) -> tuple[Array, Array]:
+    """Every seat's (action, wait) in each silence, and whether it is known to have chosen that."""
+    seat, action, wait = np.array(moves, np.int64).T[..., None]
+    acted = seat == np.arange(players)
+    actions, waits = np.where(acted, action, WAIT), np.broadcast_to(wait, acted.shape)
+    return np.stack([actions, waits], axis=-1), acted
+
+
+def _patience_as_seen(settings: Settings) -> Array:
+    observations, _ = BatchEnv(1, **dict(settings)).reset()
+    return OBSERVATION.named(observations)["patience"]
 
 
 def _outcome(event: Event) -> tuple[object, ...]:

@@ -68,8 +68,9 @@ def by_game(dataset: minari.MinariDataset | str) -> Iterator[list[minari.Episode
     dataset = minari.load_dataset(dataset) if isinstance(dataset, str) else dataset
     if stored := dataset.storage.metadata.get("themind"):  # combined datasets have none
         check_stamp(stored, "dataset", dataset.id)
+    in_order = dataset.iterate_episodes(sorted(dataset.episode_indices))  # a split shuffles them
     # The id of a game's first episode still tells games apart once datasets are combined.
-    for _, seats in groupby(dataset, key=lambda episode: episode.id - episode.infos["seat"][0]):
+    for _, seats in groupby(in_order, key=lambda episode: episode.id - episode.infos["seat"][0]):
         yield list(seats)
 
 
@@ -82,7 +83,7 @@ def _free_id(name: str) -> str:
 def _add(storage: MinariStorage, games: list[tuple[int, Game]]) -> None:
     seats = [(number, game, seat) for number, game in games for seat in range(len(game.agents))]
     first = storage.total_episodes
-    storage.update_episodes(_episode(*seat) for seat in seats)
+    storage.update_episodes(_episode(number, game, seat) for number, game, seat in seats)
     facts = [
         {"game": number, "seat": seat, "agent": game.agents[seat], **game.facts}
         for number, game, seat in seats
