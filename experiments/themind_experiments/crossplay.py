@@ -10,6 +10,7 @@ import numpy as np
 from themind import Settings
 from themind_agents.loading import load_policies
 from themind_agents.policy import Policy
+from themind_experiments.arguments import listed
 from themind_experiments.evaluation import Tally, default_games, published_for
 from themind_experiments.evaluation.games import Job, play
 from themind_experiments.evaluation.statistics import Estimate, mean_of_tally, proportion
@@ -75,7 +76,8 @@ def crossplay(
 
     Each pair plays 1,000 games by default, or 20 if there is a language model.
     """
-    everyone = load_policies([*agents, *(partners or ())])
+    agents = listed(agents)
+    everyone = load_policies(agents if partners is None else agents + listed(partners))
     rows = everyone[: len(agents)]
     columns = rows if partners is None else everyone[len(agents) :]
     if not rows or not columns:

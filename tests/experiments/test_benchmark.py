@@ -16,6 +16,7 @@ from themind_experiments.benchmark import (
     Entry,
     benchmark,
     entries_of,
+    pictures,
     playing,
     reference,
     save,
@@ -212,6 +213,16 @@ def test_a_costly_agent_needs_a_number_of_games(no_games):
     agent.costly = True
     with pytest.raises(ValueError, match="--games"):
         benchmark([agent])
+
+
+def test_one_name_needs_no_list():
+    games = benchmark("eager", 2, tracks="timing", players=[2])
+    assert {*games["agent"]} == {"eager"} and {*games["track"]} == {"timing"}
+
+
+def test_a_misspelt_track_is_not_drawn_as_another(games):
+    with pytest.raises(ValueError, match="did you mean 'strangers'"):
+        pictures.track("stranger", entries_of(games))
 
 
 def test_names_stay_text(saved):

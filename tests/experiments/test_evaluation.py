@@ -163,3 +163,8 @@ def test_runs_of_one_name_are_labelled_by_their_paths(scratch):
         shutil.copytree(DATA / "run-format-1", f"{folder}/run")
     assert evaluate(["a/run", "b/run"], 2).name == "a/run + b/run"
     assert evaluate(["a/run", "a/run"], 2).name == "run"
+
+
+def test_one_name_needs_no_list():
+    result = crossplay("counter", "sync", games=2)
+    assert (result.agents, result.partners) == (["counter"], ["sync"])

@@ -48,6 +48,12 @@ def test_learning_curves():
     assert list(line.get_xdata()) == [512]
     with pytest.raises(ValueError, match="without nothing"):
         plots.learning_curves({"a": [DATA / "run-format-1"]}, "nothing")
+    with pytest.raises(ValueError, match="without step;"):
+        plots.learning_curves({"a": [DATA / "run-format-1"]}, x="step")
+
+
+def test_one_run_needs_no_list():
+    assert len(lines(plots.learning_curves({"a": str(DATA / "run-format-1")}))) == 1
 
 
 def test_the_crossplay_matrix_prints_its_scores():

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MultipleLocator, PercentFormatter
 
 from themind import MAX_LEVEL
+from themind._plumbing.validation import choose
 from themind_agents.partners import FAMILIES
 from themind_experiments.benchmark import suite
 from themind_experiments.benchmark.entries import Entry, Scores
@@ -24,6 +25,7 @@ LONGEST_NAME = 30
 
 def track(name: str, entries: list[Entry], players: tuple[int, ...] = PLAYERS) -> Figure:
     """A panel for each player count and a row for each entry, with new entries in bold."""
+    name = choose("track", name, suite.TRACKS)
     series: Series
     if name == suite.STRANGERS:
         series = {family: partial(_family, family) for family in FAMILIES}

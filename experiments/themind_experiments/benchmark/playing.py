@@ -17,6 +17,7 @@ from themind_agents import Policy
 from themind_agents.loading import load_policies
 from themind_agents.partners import HELD_OUT, LEARNED_FAMILIES
 from themind_agents.policy import is_costly
+from themind_experiments.arguments import listed
 from themind_experiments.benchmark.suite import (
     CROSS_PLAY,
     SEEDS,
@@ -61,7 +62,8 @@ def benchmark(
     """
     if games is not None and not 2 <= games <= MAX_GAMES:
         raise ValueError(f"games must be from 2 to {MAX_GAMES:,}, not {games:,}")
-    cells, policies = cells_of(tracks, players), load_policies(agents)
+    tracks = listed(tracks)
+    cells, policies = cells_of(tracks, players), load_policies(listed(agents))
     if not policies:
         raise ValueError("the benchmark needs at least one agent")
     if seeds_of is None or len(policies) < 2:
