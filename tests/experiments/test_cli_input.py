@@ -118,3 +118,8 @@ def test_a_plugin_gives_an_agent_a_name(scratch, monkeypatch):
     done = invoke("crossplay", "hasty", "eager", "--plugin=hasty_plugin.py", "--games=9", "--json")
     result = json.loads(done.stdout)
     assert result["agents"] == ["hasty", "eager"] and len({*result["levels_mean"][0]}) == 1
+
+
+@pytest.mark.parametrize("name", ["eval", "crossplay"])
+def test_a_setting_among_the_agents_is_pointed_to_set(name):
+    assert "write --set players=3" in str(invoke(name, "counter", "players=3").exception)

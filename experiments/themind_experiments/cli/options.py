@@ -57,13 +57,13 @@ def team_and_settings(agents: tuple[str, ...], **game: Any) -> tuple[Any, dict[s
     from themind_agents.loading import load_policies
     from themind_experiments.evaluation import home_of
 
-    team_of(agents)
+    refuse_settings_among(agents)
     team = load_policies(agents)
     return team, game_settings(home=home_of(team), **game)
 
 
-def team_of(agents: tuple[str, ...]) -> Any:
+def refuse_settings_among(agents: tuple[str, ...]) -> None:
+    """`train` takes bare KEY=VALUE arguments, so people try them here too."""
     for agent in agents:
         if re.fullmatch(r"[a-z_.]+=.+", agent) and not Path(agent).exists():
             raise ValueError(f"there is no run {agent}; for a setting, write --set {agent}")
-    return list(agents) if len(agents) > 1 else agents[0]

@@ -12,6 +12,7 @@ from themind_experiments.cli.options import (
     cores_option,
     game_options,
     game_settings,
+    refuse_settings_among,
     team_and_settings,
 )
 
@@ -38,7 +39,10 @@ def eval_command(
 
     team, settings = team_and_settings(agents, **game)
     result = evaluate(team, games, seed, cores=cores, **settings).to_json()
-    click.echo(json.dumps(result, indent=2)) if as_json else show_evaluation(result)
+    if as_json:
+        click.echo(json.dumps(result, indent=2))
+    else:
+        show_evaluation(result)
 
 
 @click.command("crossplay")
@@ -61,8 +65,12 @@ def crossplay_command(
     from themind_experiments.crossplay import crossplay
     from themind_experiments.terminal import show_crossplay
 
+    refuse_settings_among(agents)
     result = crossplay(agents, None, games, seed, cores, **game_settings(**game)).to_json()
-    click.echo(json.dumps(result, indent=2)) if as_json else show_crossplay(result)
+    if as_json:
+        click.echo(json.dumps(result, indent=2))
+    else:
+        show_crossplay(result)
 
 
 @click.command("watch")
@@ -85,15 +93,7 @@ def watch_command(
     from themind import Replay
     from themind_experiments import watching
 
-    for path in (gif, save):
-        if path and path.exists():
-            raise ValueError(f"{path} already exists; choose another name")
-        if path and not path.parent.is_dir():
-            raise ValueError(f"there is no directory {path.parent}")
-    if gif and save and gif.resolve() == save.resolve():
-        raise ValueError(f"--save and --gif both name {gif}; give each a file of its own")
-    if save and save.suffix.lower() != ".json":
-        raise ValueError(f"a replay's name ends in .json, unlike {save}")
+    _check_outputs(gif, save)
     replayed = len(agents) == 1 and watching.is_replay(agents[0])
     if counts:
         if replayed or save or not gif:
@@ -114,6 +114,18 @@ def watch_command(
         watching.save_gif(replay, gif, speed)
     else:
         watching.play_back(replay, speed if sys.stdout.isatty() else None)
+
+
+def _check_outputs(gif: Path | None, save: Path | None) -> None:
+    for path in (gif, save):
+        if path and path.exists():
+            raise ValueError(f"{path} already exists; choose another name")
+        if path and not path.parent.is_dir():
+            raise ValueError(f"there is no directory {path.parent}")
+    if gif and save and gif.resolve() == save.resolve():
+        raise ValueError(f"--save and --gif both name {gif}; give each a file of its own")
+    if save and save.suffix.lower() != ".json":
+        raise ValueError(f"a replay's name ends in .json, unlike {save}")
 
 
 @click.command("record")

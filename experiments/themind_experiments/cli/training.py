@@ -1,33 +1,38 @@
 """Commands that train."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from themind_experiments.cli.options import PATH
 from themind_experiments.printable import printable
 
-JOBS = click.option(
+if TYPE_CHECKING:
+    from themind_experiments.sweep import Trial
+    from themind_experiments.training.run import Run
+
+_overrides_argument = click.argument("overrides", nargs=-1, metavar="[KEY=VALUE]...")
+_jobs_option = click.option(
     "--jobs", type=click.IntRange(1, 1024), help="Local trials at once.  [default: one per core]"
 )
 
 
-def _show_run(run: Any) -> None:
+def _show_run(run: "Run") -> None:
     from themind_experiments.terminal import show_evaluation
 
     click.echo(printable(f"The run is in {run.path}"))
     show_evaluation(run.evaluation())
 
 
-def _announce(trial: Any) -> None:
+def _announce(trial: "Trial") -> None:
     outcome = f"failed: {trial.error}" if trial.error else "done"
     click.echo(printable(f"{trial.run.path} {outcome}"), err=True)
 
 
 @click.command("train")
 @click.argument("config")
-@click.argument("overrides", nargs=-1, metavar="[KEY=VALUE]...")
+@_overrides_argument
 @click.option("--out", type=PATH, help="A new directory for the run.  [default: runs/NAME-N]")
 def train_command(config: str, overrides: tuple[str, ...], out: Path | None) -> None:
     """Train a team from a YAML file or a shipped config, or train a run further."""
@@ -54,11 +59,11 @@ def resume_command(run: Path) -> None:
 
 @click.command("sweep")
 @click.argument("config")
-@click.argument("overrides", nargs=-1, metavar="[KEY=VALUE]...")
+@_overrides_argument
 @click.option(
     "--out", type=PATH, help="Reuse it to skip finished trials.  [default: runs/sweep-NAME]"
 )
-@JOBS
+@_jobs_option
 @click.option("--ray", "use_ray", is_flag=True, help="Run on a local Ray instance.")
 @click.option("--address", help="Run on the Ray cluster at this address.")
 def sweep_command(
@@ -81,9 +86,9 @@ def sweep_command(
 
 @click.command("coplay")
 @click.argument("config")
-@click.argument("overrides", nargs=-1, metavar="[KEY=VALUE]...")
+@_overrides_argument
 @click.option("--out", type=PATH, help="Reuse it to go on.  [default: runs/coplay-NAME]")
-@JOBS
+@_jobs_option
 def coplay_command(
     config: str, overrides: tuple[str, ...], out: Path | None, jobs: int | None
 ) -> None:
