@@ -1,5 +1,6 @@
 """The `themind` command. Each subcommand imports what it needs, so that help answers at once."""
 
+import gc
 import io
 import os
 import sys
@@ -42,9 +43,20 @@ def themind() -> None:
     openai:MODEL.
     """
     if not {"-h", "--help"} & set(sys.argv):
+        _import_the_game()
+
+
+def _import_the_game() -> None:
+    # Numba and its kin make a great many objects that live to the end. Unless they are frozen,
+    # the garbage collector walks them again and again, which is a fifth of a short command.
+    gc.disable()
+    try:
         from themind.kernels import announce_compiling
 
-        announce_compiling(lambda message: click.echo(message, err=True))
+        gc.freeze()
+    finally:
+        gc.enable()
+    announce_compiling(lambda message: click.echo(message, err=True))
 
 
 @themind.command("list")
@@ -58,7 +70,8 @@ def list_command() -> None:
     from themind_experiments.typed import shipped
 
     folders = {"Configs": CONFIGS, "Sweeps": SWEEPS, "Co-plays": COPLAYS, "Studies": STUDIES}
-    lists = {"Agents": names() + AGENTS.names()} | {k: shipped(v) for k, v in folders.items()}
+    lists = {"Agents": names() + AGENTS.names()}
+    lists |= {kind: shipped(folder) for kind, folder in folders.items()}
     for kind, entries in lists.items():
         click.echo(click.wrap_text(f"{kind}: {', '.join(entries)}", subsequent_indent="  "))
 
