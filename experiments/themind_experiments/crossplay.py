@@ -47,21 +47,14 @@ class CrossPlay:
         }
 
 
-def seatings(
-    agent: Policy, partner: Policy, players: int, games: int, seed: int
-) -> list[tuple[list[Policy], int, int]]:
-    """(team, games, seed) for the agent in each seat in turn, on deals that differ by seat."""
-    if games < 1:
-        raise ValueError(f"games must be at least 1, not {games}")
-    return [
-        (
-            [agent if other == seat else partner for other in range(players)],
-            n,
-            seed * players + seat,
-        )
-        for seat in range(players)
-        if (n := len(range(seat, games, players)))
-    ]
+def _seatings(agent: Policy, partner: Policy, table: Settings, games: int, seed: int) -> list[Job]:
+    """The agent in each seat in turn, on deals that differ by seat."""
+    jobs, seats = [], range(table.players)
+    for seat in seats[:games]:
+        team = [agent if other == seat else partner for other in seats]
+        own_games = len(range(seat, games, table.players))
+        jobs.append(Job(team, table, own_games, seed * table.players + seat))
+    return jobs
 
 
 def crossplay(
@@ -84,18 +77,22 @@ def crossplay(
         raise ValueError("cross-play needs at least one agent and one partner")
     table = Settings.of(published_for(everyone) | settings)
     games = default_games(everyone, 1000, games)
+    if games < 1:
+        raise ValueError(f"games must be at least 1, not {games}")
 
     tallies: dict[tuple[int, int], Tally] = {}
-    jobs: list[tuple[Job, Tally]] = []
+    jobs: list[Job] = []
+    tally_of_job: list[Tally] = []
     for i, j in product(range(len(rows)), range(len(columns))):
-        if partners is None and table.players == 2 and j < i:
+        if partners is None and table.players == 2 and j < i:  # the same pair
             tallies[i, j] = tallies[j, i]
             continue
         tallies[i, j] = Tally(table)
-        turns = seatings(rows[i], columns[j], table.players, games, seed)
-        jobs += [(Job(team, table, n, own_seed), tallies[i, j]) for team, n, own_seed in turns]
-    for at, _, results in play([job for job, _ in jobs], cores):
-        jobs[at][1].add(results)
+        for job in _seatings(rows[i], columns[j], table, games, seed):
+            jobs.append(job)
+            tally_of_job.append(tallies[i, j])
+    for played in play(jobs, cores):
+        tally_of_job[played.job].add(played.results)
 
     def matrix(read: Callable[[Tally], Any]) -> list[list[Any]]:
         return [[read(tallies[i, j]) for j in range(len(columns))] for i in range(len(rows))]

@@ -119,7 +119,7 @@ def test_real_games_read_off_practice_games_are_the_real_games(mode, practice_ga
     team, table = [load_policy("sync")] * 2, themind.Settings(mode=mode, max_events=150)
     pieces = [*games.play([Job(team, table, 900, 0, practice_games)])]
     for practice, count in ((False, 900), (True, practice_games)):
-        shared = np.concatenate([records for _, kind, records in pieces if kind == practice])
+        shared = np.concatenate([piece.results for piece in pieces if piece.practice == practice])
         np.testing.assert_equal(shared, results(team, table.but(practice=practice), count, 0))
 
 

@@ -1,13 +1,10 @@
 """Playing games, and scoring them."""
 
-from themind_experiments.evaluation.scoring import (
-    MISTAKE_COST,
+from themind_experiments.evaluation.scoring import MISTAKE_COST, Evaluation, evaluate
+from themind_experiments.evaluation.tally import Tally, cleanly_cleared
+from themind_experiments.evaluation.teams import (
     PUBLISHED,
-    Evaluation,
-    Tally,
-    cleanly_cleared,
     default_games,
-    evaluate,
     home_of,
     published_for,
     set_table,

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, tee
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +34,14 @@ class Piece(NamedTuple):
 
     job: int
     numbers: range
-    practice: tuple[bool, ...]  # the kinds of result that it gives
+    real: bool  # whether they count as real games
+    practice: bool  # or as practice games, or as both
+
+
+class Played(NamedTuple):
+    job: int
+    practice: bool
+    results: Array  # RESULT records
 
 
 def results(
@@ -48,12 +55,12 @@ def results(
 def results_of(jobs: Iterable[Job], cores: int | None = None) -> Iterator[Array]:
     """The `results` of each job in turn, while the cores go on with the next ones."""
     real = [job._replace(practice_games=0) for job in jobs]
-    for _, pieces in groupby(play(real, cores), key=lambda piece: piece[0]):
-        yield np.concatenate([records for _, _, records in pieces])
+    for _, pieces in groupby(play(real, cores), key=lambda played: played.job):
+        yield np.concatenate([played.results for played in pieces])
 
 
-def play(jobs: Sequence[Job], cores: int | None = None) -> Iterator[tuple[int, bool, Array]]:
-    """Yield (the job's index, whether in practice, RESULT records), some thousands at a time.
+def play(jobs: Sequence[Job], cores: int | None = None) -> Iterator[Played]:
+    """Yield the jobs' results in order, some thousands at a time.
 
     By default our own agents use every core. Others use one unless `cores` is given, since not all
     code survives a fork.
@@ -62,24 +69,20 @@ def play(jobs: Sequence[Job], cores: int | None = None) -> Iterator[tuple[int, b
         check(job)
     policies = [policy for job in jobs for policy in job.policies]
 
-    def work(piece: Piece, deadline: float) -> Array | None:
-        team, settings, _, seed, _ = jobs[piece.job]
-        settings = settings.but(practice=True) if any(piece.practice) else settings
-        tables = Tables(team, settings, piece.numbers, seed)
-        return play_out(
-            tables, len(piece.practice) > 1 and settings != jobs[piece.job][1], deadline
-        )
+    def work(piece: Piece, deadline: float) -> list[Played] | None:
+        return _play_piece(jobs[piece.job], piece, deadline)
 
-    pieces, again = tee(piece for at, job in enumerate(jobs) for piece in _pieces(at, job))
+    pieces = (piece for at, job in enumerate(jobs) for piece in _pieces(at, job))
     task = [([policy.name for policy in job.policies], job.settings, job.seed) for job in jobs]
-    ready: list[tuple[int, bool, Array]] = []
+    ready: list[Played] = []
     replies = unreadable = 0
     with resumable(policies, task):
-        for piece, played in zip(again, spread(work, pieces, _cores(cores, policies)), strict=True):
+        for played in spread(work, pieces, _cores(cores, policies)):
             yield from ready  # one piece behind, so that all is closed when the last is taken
-            ready = [(piece.job, kind, played[-kind]) for kind in piece.practice]
-            replies += played[-1]["replies"].sum()
-            unreadable += played[-1]["unreadable"].sum()
+            ready = played
+            longest = played[-1].results  # a practice game includes its real one
+            replies += longest["replies"].sum()
+            unreadable += longest["unreadable"].sum()
     warn_of_unreadable(unreadable, replies)
     yield from ready
 
@@ -108,15 +111,27 @@ def _cores(asked: int | None, policies: Sequence[Policy]) -> int:
 
 def _pieces(at: int, job: Job) -> Iterator[Piece]:
     if has_fixed_rows(*job.policies):
-        yield Piece(at, range(job.games), (False,))
+        yield Piece(at, range(job.games), real=True, practice=False)
         if job.practice_games:
-            yield Piece(at, range(job.practice_games), (True,))
+            yield Piece(at, range(job.practice_games), real=False, practice=True)
         return
     shared, most = sorted((job.games, job.practice_games))
     size = TABLES * min(max(round(most / TABLES / PIECES), 1), MOST_ROUNDS)
     if any(policy.memory(1).dtype.hasobject for policy in job.policies):
         size = FEW_TABLES
-    parts = (range(shared), (False, True)), (range(shared, most), (job.games < most,))
-    for numbers, practice in parts:
-        for first in range(0, len(numbers), size):
-            yield Piece(at, numbers[first : first + size], practice)
+    for start, stop in ((0, shared), (shared, most)):
+        for first in range(start, stop, size):
+            numbers = range(first, min(first + size, stop))
+            yield Piece(at, numbers, real=first < job.games, practice=first < job.practice_games)
+
+
+def _play_piece(job: Job, piece: Piece, deadline: float) -> list[Played] | None:
+    settings = job.settings.but(practice=True) if piece.practice else job.settings
+    tables = Tables(job.policies, settings, piece.numbers, job.seed)
+    endings = play_out(tables, piece.real and settings != job.settings, deadline)
+    if endings is None:
+        return None
+    played = [Played(piece.job, False, endings.real)] if piece.real else []
+    if piece.practice:
+        played.append(Played(piece.job, True, endings.played))
+    return played

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,13 @@ RESULT = np.dtype(
     [(key, "i8") for key in ("game", "truncated", *_FROM_INFO, "replies", "unreadable")]
     + [("time", "f8")]
 )
+
+
+class Endings(NamedTuple):
+    """RESULT records of the same games."""
+
+    played: Array
+    real: Array  # how practice games would have ended without practice
 
 
 def on_decisions(policies: Sequence[Policy], settings: Settings) -> bool:
@@ -43,9 +51,7 @@ class Tables:
         self.observations, self.info = self.env.deal(seed, tables, rounds)
         self.team = Team(policies, size, decisions, seed, stream=numbers.start)
         self.costly, self.idle = is_costly(*policies), 0
-        # Dropping tables costs as much as a few of our own agents' steps, so those go in groups.
-        quick = is_trusted(*policies) and not self.costly
-        self.idle_share = 1 if has_fixed_rows(*policies) else 0.25 if quick else 0
+        self.idle_share = _idle_share(policies)
 
     @property
     def finished(self) -> bool:
@@ -58,6 +64,7 @@ class Tables:
         return actions, rewards, truncated
 
     def counted(self, rows: Array) -> Array:
+        """Those of these tables whose games are among the numbers."""
         return rows[self.playing[rows] < self.numbers.stop]
 
     def move_on(self, ended: Array) -> None:
@@ -69,7 +76,8 @@ class Tables:
             self.env.keep(kept)
             self.team.keep(kept)
             self.playing, self.observations = self.playing[kept], self.observations[kept]
-            self.info, self.idle = {key: self.info[key][kept] for key in (*_FROM_INFO, "lives")}, 0
+            self.info = {key: self.info[key][kept] for key in (*_FROM_INFO, "lives")}
+            self.idle = 0
 
     def write(self, results: Array, rows: Array) -> Array:
         """Write down how the games at these tables stand, and return their places."""
@@ -81,31 +89,46 @@ class Tables:
         return places
 
 
-def play_out(tables: Tables, both: bool, deadline: float) -> Array | None:
-    """(1, games) RESULT records, or None if the deadline passed.
+def _idle_share(policies: Sequence[Policy]) -> float:
+    """The share of the tables that may play games that do not count, before they are dropped."""
+    if has_fixed_rows(*policies):
+        return 1
+    # Dropping tables costs as much as a few of our own agents' steps, so those go in groups.
+    return 0.25 if is_trusted(*policies) and not is_costly(*policies) else 0
 
-    With `both`, the tables play practice games and the shape is (2, games): how each would have
-    ended for real, then how it did end. The two are one game until the last life is lost.
+
+def play_out(tables: Tables, also_real: bool, deadline: float) -> Endings | None:
+    """None if the deadline passed.
+
+    With `also_real`, the tables play practice games, and each real game is read off its practice
+    game: the two are one until the last life is lost.
     """
-    results = np.zeros((1 + both, len(tables.numbers)), RESULT)
-    results["game"] = np.arange(tables.numbers.start, tables.numbers.stop)
-    real, played = results[0], results[-1]
-    lost = np.zeros(len(real), bool)
+    played = np.zeros(len(tables.numbers), RESULT)
+    played["game"] = np.arange(tables.numbers.start, tables.numbers.stop)
+    real, lost = played.copy() if also_real else played, np.zeros(len(played), bool)
     while not tables.finished:
-        before, (_, _, truncated) = tables.info, tables.step()
-        if both:
-            fatal = (before["lives"] == 1) & (tables.info["mistakes"] > before["mistakes"])
-            rows = tables.counted(fatal.nonzero()[0])
-            rows = rows[~lost[tables.playing[rows] - tables.numbers.start]]
-            if len(rows):
-                lost[places := tables.write(real, rows)] = True
-                for key in ("levels_cleared", "won"):  # the fatal level earns nothing
-                    real[key][places] = before[key][rows]
+        before = tables.info
+        _, _, truncated = tables.step()
+        if also_real:
+            _write_losses(tables, before, real, lost)
         if len(ended := tables.counted(tables.info["final_games"])):
-            played["truncated"][tables.write(played, ended)] = truncated[ended]
+            places = tables.write(played, ended)
+            played["truncated"][places] = truncated[ended]
             tables.move_on(ended)
         if time.monotonic() > deadline:
             return None
-    if both:
+    if also_real:
         real[~lost] = played[~lost]
-    return results
+    return Endings(played, real)
+
+
+def _write_losses(tables: Tables, before: dict[str, Array], real: Array, lost: Array) -> None:
+    """Write down the real games that the last step ended, by taking their last life."""
+    fatal = (before["lives"] == 1) & (tables.info["mistakes"] > before["mistakes"])
+    rows = tables.counted(fatal.nonzero()[0])
+    rows = rows[~lost[tables.playing[rows] - tables.numbers.start]]
+    if len(rows):
+        places = tables.write(real, rows)
+        lost[places] = True
+        for key in ("levels_cleared", "won"):  # the fatal level earns nothing
+            real[key][places] = before[key][rows]
