@@ -220,6 +220,11 @@ def test_one_name_needs_no_list():
     assert {*games["agent"]} == {"eager"} and {*games["track"]} == {"timing"}
 
 
+def test_an_agent_given_twice_is_numbered():
+    games = benchmark(["sync", "eager", "eager"], 2, tracks=["timing"], players=[2])
+    assert games["run"].unique().tolist() == ["sync", "eager #1", "eager #2"]
+
+
 def test_a_misspelt_track_is_not_drawn_as_another(games):
     with pytest.raises(ValueError, match="did you mean 'strangers'"):
         pictures.track("stranger", entries_of(games))

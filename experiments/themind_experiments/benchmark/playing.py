@@ -1,6 +1,5 @@
 """Playing the suite, into one tidy table of games."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -28,7 +27,7 @@ from themind_experiments.benchmark.suite import (
 )
 from themind_experiments.evaluation import cleanly_cleared, published_for
 from themind_experiments.evaluation.games import Job, results_of
-from themind_experiments.printable import printable
+from themind_experiments.printable import numbered, printable
 
 MAX_GAMES, MAX_ROWS = 100_000, 20_000_000
 COUNTS_PER_MINUTE = 60 / SECONDS_PER_COUNT
@@ -75,7 +74,8 @@ def benchmark(
     if games is None and is_costly(*policies):
         raise ValueError("each of this agent's moves takes time or money, so choose --games")
 
-    runs = dict(zip(_distinct([policy.name for policy in policies]), policies, strict=True))
+    names = numbered([printable(policy.name) for policy in policies])  # one may be given twice
+    runs = dict(zip(names, policies, strict=True))
     facts = {run: _facts(run, policy, seeds_of, division, steps) for run, policy in runs.items()}
     pairings = list(_pairings(runs, facts, cells, games))
     if (rows := sum(pairing.job.games for pairing in pairings)) > MAX_ROWS:
@@ -93,12 +93,6 @@ def job_for(cell: Cell, agent: Policy, partner: Policy, games: int | None = None
     rules = {key: value for key, value in cell._asdict().items() if key != "partner"}
     settings = Settings.of(published_for([agent, partner]) | rules)
     return Job([agent, *[partner] * (cell.players - 1)], settings, games or cell.games, cell.seed)
-
-
-def _distinct(names: list[str]) -> list[str]:
-    """One agent may be given twice."""
-    counts = Counter(names := [printable(name) for name in names])
-    return [name if counts[name] == 1 else f"{name} ({at})" for at, name in enumerate(names, 1)]
 
 
 def _facts(

@@ -21,13 +21,17 @@ WORTH_FORKING = 0.03  # seconds of work
 _work: Work[Any]
 
 
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def free_cores() -> int:
     """One inside a worker, whose siblings use the rest, and wherever forking is unsafe."""
     torch = sys.modules.get("torch")
     on_gpu = torch is not None and torch.cuda.is_initialized()
     if sys.platform != "linux" or multiprocessing.parent_process() or on_gpu:
         return 1
-    return len(os.sched_getaffinity(0))
+    return all_cores()
 
 
 def spread(work: Work[Task], tasks: Iterable[Task], cores: int) -> Iterator[Any]:
@@ -61,15 +65,20 @@ def _begin(work: Work[Any]) -> None:
     global _work
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker without a traceback
-    Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)  # its threads did not survive the fork
 
 
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def end_with_parent() -> None:
+    """In a worker: however its parent dies, it stops too."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
 
 
 def _do(task: Any) -> Any:

@@ -11,6 +11,7 @@ from themind import Clock
 from themind._plumbing.validation import choose
 from themind_experiments.evaluation import Evaluation
 from themind_experiments.plots.style import band, finish, new_figure, styled
+from themind_experiments.printable import numbered
 
 
 def _note(counts: Sequence[int], kind: str = "games") -> str:
@@ -33,17 +34,14 @@ def _labels(evaluations: Sequence[Evaluation], but: str = "") -> list[str]:
     if not evaluations:
         raise ValueError("there are no evaluations to plot")
     settings = [_described(result) for result in evaluations]
-    differing = [k for k, v in settings[0].items() if k != but and any(s[k] != v for s in settings)]
+    differing = [
+        key
+        for key, first in settings[0].items()
+        if key != but and any(own[key] != first for own in settings)
+    ]
     return [
         ", ".join([result.name, *(f"{key}={own[key]}" for key in differing)])
         for result, own in zip(evaluations, settings, strict=True)
-    ]
-
-
-def _numbered(labels: Sequence[str]) -> list[str]:
-    return [
-        f"{label} #{labels[: at + 1].count(label)}" if labels.count(label) > 1 else label
-        for at, label in enumerate(labels)
     ]
 
 
@@ -60,7 +58,7 @@ def _levels_axis(axes: Axes, levels: Sequence[tuple[int, bool]]) -> None:
 def survival(evaluations: Sequence[Evaluation]) -> Figure:
     """The chance to get past each level. The evaluations should share a mode."""
     axes = (figure := new_figure()).subplots()
-    labels, levels = _numbered(_labels(evaluations)), evaluations[0].settings.levels
+    labels, levels = numbered(_labels(evaluations)), evaluations[0].settings.levels
     for result, label in zip(evaluations, labels, strict=True):
         if result.settings.levels != levels:
             raise ValueError("these evaluations cover different levels; plot them apart")
@@ -73,7 +71,7 @@ def survival(evaluations: Sequence[Evaluation]) -> Figure:
 @styled
 def clean_rate(evaluations: Sequence[Evaluation]) -> Figure:
     """The chance to clear each level without a mistake, normal beside blind."""
-    figure, labels = new_figure(9), _numbered(_labels(evaluations))
+    figure, labels = new_figure(9), numbered(_labels(evaluations))
     if not all(result.practice_games for result in evaluations):
         raise ValueError("clean rates come from practice games; evaluate with practice_games > 0")
     for axes, blind in zip(figure.subplots(1, 2, sharey=True), (False, True), strict=True):

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
 from contextlib import chdir
 from pathlib import Path
-from threading import Thread
 from typing import Any, NamedTuple
 
 from themind._plumbing.files import write_atomically
 from themind_agents.importing import import_named
 from themind_agents.plugins import plugin_files
+from themind_experiments.evaluation.cores import all_cores, end_with_parent
 from themind_experiments.training.config import Config
 from themind_experiments.training.inputs import Inputs
 from themind_experiments.training.run import LOCK, Run
@@ -48,11 +48,11 @@ def locally(jobs: Sequence[Job], at_once: int | None) -> Iterator[Outcome]:
     def alone(job: Job) -> None:
         # A process per trial, since one that dies takes its whole pool with it.
         spawn = multiprocessing.get_context("spawn")
-        with ProcessPoolExecutor(1, spawn, _end_with_parent) as process:
+        with ProcessPoolExecutor(1, spawn, end_with_parent) as process:
             process.submit(job.run, plugins).result()
 
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    pool = ThreadPoolExecutor(at_once or max(1, cores // max(j.config["threads"] for j in jobs)))
+    threads = max(job.config["threads"] for job in jobs)
+    pool = ThreadPoolExecutor(at_once or max(1, all_cores() // threads))
     try:
         futures = {pool.submit(alone, job): index for index, job in enumerate(jobs)}
         for future in as_completed(futures):
@@ -60,16 +60,6 @@ def locally(jobs: Sequence[Job], at_once: int | None) -> Iterator[Outcome]:
             yield futures[future], _one_line(error) if error else None
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _end_with_parent() -> None:
-    """However the sweep dies, its trials stop. Each can be resumed."""
-
-    def watch() -> None:
-        multiprocessing.parent_process().join()  # type: ignore[union-attr]
-        os._exit(1)
-
-    Thread(target=watch, daemon=True).start()
 
 
 def on_ray(jobs: Sequence[Job], address: str) -> Iterator[Outcome]:
@@ -138,11 +128,13 @@ def _read(directory: Path) -> Files:
 def _write(files: Files, directory: Path) -> None:
     """In an order that leaves a run which can be resumed, wherever it is interrupted."""
     run = Run(directory)
-    turn = {run.config_file: -2, run.best: -1, run.checkpoint: 1, run.last: 2}
-    turn[run.evaluation_file] = 3
-    for name in sorted(files, key=lambda name: turn.get(directory / name, 0)):
-        (directory / name).parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(directory / name, files[name])
+    contents = {directory / name: content for name, content in files.items()}
+    first, last = [run.config_file, run.best], [run.checkpoint, run.last, run.evaluation_file]
+    others = [path for path in contents if path not in first + last]
+    for path in first + others + last:
+        if path in contents:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, contents[path])
 
 
 def _one_line(error: BaseException) -> str:
