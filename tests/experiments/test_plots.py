@@ -7,11 +7,11 @@ from PIL import Image
 from support import DATA, python
 from themind.rendering import counts, image
 from themind_agents import load
-from themind_experiments import animation, plots
+from themind_experiments import plots
 from themind_experiments.crossplay import crossplay
 from themind_experiments.evaluation import evaluate
 from themind_experiments.traces import trace
-from themind_experiments.watching import record, save_counting_gif, save_gif
+from themind_experiments.watching import animation, record, save_counting_gif, save_gif
 
 
 def lines(figure, panel=0):

@@ -23,6 +23,7 @@ Frame = tuple[Image.Image, float]  # and the seconds to show it for
 SECONDS_PER_FRAME, SECONDS_PER_COUNT = 0.05, 0.1
 SECONDS_AT_EVENT = 0.8
 MOST_FRAMES_PER_SILENCE = 60  # a long silence passes faster
+SHORTEST_MS, LONGEST_MS = 20, 600_000  # for one frame
 
 
 def counting_frames(team: Any, seed: int, speed: float, **settings: Any) -> Iterator[Frame]:
@@ -58,7 +59,7 @@ def write_gif(frames: Iterable[Frame], path: str | Path) -> None:
         part = image.indexed(picture.crop(box))
         if last is None:
             content += b"".join(GifImagePlugin.getheader(part, info={"loop": 0})[0])
-        duration = min(max(20, round(1000 * seconds)), 600_000)
+        duration = min(max(SHORTEST_MS, round(1000 * seconds)), LONGEST_MS)
         content += b"".join(GifImagePlugin.getdata(part, box[:2], duration=duration, disposal=1))
         last = picture
     write_atomically(Path(path), bytes(content + b";"))

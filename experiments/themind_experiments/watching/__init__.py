@@ -18,7 +18,7 @@ from themind_experiments.evaluation.games import warn_of_unreadable
 from themind_experiments.evaluation.tables import on_decisions
 
 SECONDS_PER_COUNT = 0.025  # ten times as fast as people count
-SHORTEST, LONGEST = 0.4, 2.0
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.4, 2.0
 
 
 def record(team: Any, seed: int = 0, **settings: Any) -> Replay:
@@ -50,7 +50,7 @@ def is_replay(name: str | Path) -> bool:
 def _pauses(events: list[Event], speed: float) -> Iterator[float]:
     """Seconds to dwell on each event, following the silence after it."""
     silences = np.diff([event.time for event in events], append=np.inf)
-    return iter(np.clip(silences * SECONDS_PER_COUNT, SHORTEST, LONGEST) / speed)
+    return iter(np.clip(silences * SECONDS_PER_COUNT, SHORTEST_PAUSE, LONGEST_PAUSE) / speed)
 
 
 def play_back(replay: Replay, speed: float | None = 1.0) -> None:
@@ -63,7 +63,7 @@ def play_back(replay: Replay, speed: float | None = 1.0) -> None:
 def save_gif(replay: Replay, path: str | Path, speed: float = 1.0) -> None:
     """A frame for each event."""
     from themind.rendering import image
-    from themind_experiments import animation
+    from themind_experiments.watching import animation
 
     frames = zip(map(image.draw, replay.events), _pauses(replay.events, speed), strict=True)
     animation.write_gif(frames, path)
@@ -73,6 +73,6 @@ def save_counting_gif(
     team: Any, path: str | Path, seed: int = 0, speed: float = 1.0, **settings: Any
 ) -> None:
     """Play the game of `record`, and show each player's count running at its own speed."""
-    from themind_experiments import animation
+    from themind_experiments.watching import animation
 
     animation.write_gif(animation.counting_frames(team, seed, speed, **settings), path)
