@@ -8,10 +8,9 @@ from themind_experiments.benchmark.entries import Entry, entries_of  # noqa: E40
 from themind_experiments.benchmark.playing import benchmark  # noqa: E402
 from themind_experiments.benchmark.reference import stored_entries  # noqa: E402
 from themind_experiments.benchmark.report import save  # noqa: E402
-from themind_experiments.benchmark.suite import SELF, SUITE, SUITE_VERSION, TRACKS, Cell  # noqa: E402
+from themind_experiments.benchmark.suite import SUITE, SUITE_VERSION, TRACKS, Cell  # noqa: E402
 
 __all__ = [
-    "SELF",
     "SUITE",
     "SUITE_VERSION",
     "TRACKS",

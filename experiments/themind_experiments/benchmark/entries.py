@@ -22,6 +22,9 @@ class Scores(NamedTuple):
     def estimate(self) -> Estimate:
         return mean_of(self.table, self.most)
 
+    def over(self, unit: float) -> "Scores":
+        return self._replace(table=self.table / unit)
+
     def less(self, other: "Scores") -> Estimate:
         """On the deals that both have played."""
         deals = min(self.table.shape[1], other.table.shape[1])
@@ -61,8 +64,7 @@ class Entry:
         for partner in HELD_OUT.values():
             cell = beside(players, partner.name)
             if scores := self.at(cell):
-                in_units = scores._replace(table=scores.table / units.get(cell, 1))
-                members.setdefault(partner.family, []).append(in_units)
+                members.setdefault(partner.family, []).append(scores.over(units.get(cell, 1)))
         return {family: _mean(members[family]) for family in FAMILIES if family in members}
 
     def strangers(self, players: int, units: Mapping[Cell, float] = {}) -> Scores | None:

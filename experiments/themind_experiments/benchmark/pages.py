@@ -25,17 +25,12 @@ def headline() -> str:
     """The README's table: a few entries with two players, without intervals."""
     shown = ("generalist", "raw-2p", "raw-mappo", "adaptive-2p", "expert", "counter")
     columns = {name: pick for name, pick in tables.HEADLINES.items() if name != "Worst family"}
-    rows = [
-        [entry.name, entry.division]
-        + [
-            f"{s.table.mean():.1f}" if (s := pick(entry, 2)) else MISSING
-            for pick in columns.values()
-        ]
-        for entry in sorted(
-            (e for e in _stored() if e.name in shown), key=lambda e: shown.index(e.name)
-        )
-    ]
-    return _table(["Agent", "Division", *columns], rows, 2)
+    by_name, rows = {entry.name: entry for entry in _stored()}, []
+    for entry in (by_name[name] for name in shown if name in by_name):
+        scores = [pick(entry, 2) for pick in columns.values()]
+        means = [f"{own.table.mean():.1f}" if own else MISSING for own in scores]
+        rows.append([entry.name, entry.division, *means])
+    return _table(["Agent", "Division", *columns], rows, labels=2)
 
 
 def entries() -> str:
@@ -44,12 +39,12 @@ def entries() -> str:
         seeds = ", ".join(str(seed) for seed in entry.seeds if seed is not None) or MISSING
         steps = tables.amount(entry.steps)
         rows.append([entry.name, entry.division, steps, seeds, entry.made_by or MISSING])
-    return _table(["Entry", "Division", "Steps", "Training seeds", "Made by"], rows, 5)
+    return _table(["Entry", "Division", "Steps", "Training seeds", "Made by"], rows, labels=5)
 
 
 def test_partners() -> str:
     rows = [[p.name, p.family, str(p.max_signals), p.habits] for p in HELD_OUT.values()]
-    return _table(["Partner", "Family", "Signals", "Habits"], rows, 4)
+    return _table(["Partner", "Family", "Signals", "Habits"], rows, labels=4)
 
 
 def best_known() -> str:
@@ -58,10 +53,13 @@ def best_known() -> str:
         tuned = reference.specialists().get(name, {})
         known = [best[suite.beside(players, name)] for players in suite.PLAYERS]
         cells = [
-            f"{levels:.2f}" + f" ({by})" * (by != reference.SPECIALIST) for levels, by in known
+            f"{levels:.2f}" if by == reference.SPECIALIST else f"{levels:.2f} ({by})"
+            for levels, by in known
         ]
         rows.append([name, tuned.get("origin", MISSING), tables.amount(tuned.get("steps")), *cells])
-    return _table(["Partner", "Specialist's origin", "Further steps", "2p", "3p", "4p"], rows, 2)
+    return _table(
+        ["Partner", "Specialist's origin", "Further steps", "2p", "3p", "4p"], rows, labels=2
+    )
 
 
 def _table(header: list[str], rows: list[list[str]], labels: int) -> str:

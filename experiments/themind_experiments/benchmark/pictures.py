@@ -50,7 +50,8 @@ def survival(entries: list[Entry]) -> Figure:
         for entry in entries:
             if scores := entry.at(suite.campaign(players, count)):
                 share, low, high = np.transpose([mean_of(scores.table >= n, 1) for n in levels])
-                (lines[_name(entry)],) = (line,) = axes.plot(levels, share)
+                (line,) = axes.plot(levels, share)
+                lines[_name(entry)] = line
                 axes.fill_between(levels, low, high, color=line.get_color(), alpha=0.2, lw=0)
         axes.axvspan(MAX_LEVEL + 0.5, levels[-1] + 0.5, color="black", alpha=0.05, lw=0)
         axes.set(title=f"{players} players, {signals(count)}", ylim=(-0.02, 1.02))
@@ -68,11 +69,8 @@ def _dots(
 ) -> Figure:
     shown = [e for e in entries if any(pick(e, n) for pick, n in product(series.values(), players))]
     height = 1.3 + len(shown) * (0.2 + 0.035 * len(series))
-    figure, marks, most = (
-        new_figure(max(3.7 * len(players), 8), height),
-        {},
-        0.0,
-    )
+    figure = new_figure(max(3.7 * len(players), 8), height)
+    marks, most = {}, 0.0
     panels = figure.subplots(1, len(players), sharex=True, sharey=True, squeeze=False)[0]
     shifts = np.linspace(-0.07, 0.07, len(series)) * (len(series) - 1)
     for axes, n in zip(panels, players, strict=True):
@@ -90,8 +88,12 @@ def _dots(
         axes.set_title(f"{n} players")
         axes.tick_params(axis="y", length=0)
     panels[0].set(xlim=(0, most), ylim=(len(shown) - 0.5, -0.5), xticks=np.linspace(0, most, 5))
-    steps = [f", {amount(e.steps)} steps" * (with_steps and bool(e.steps)) for e in shown]
-    names = [_name(entry) + more for entry, more in zip(shown, steps, strict=True)]
+    names = [
+        f"{_name(entry)}, {amount(entry.steps)} steps"
+        if with_steps and entry.steps
+        else _name(entry)
+        for entry in shown
+    ]
     panels[0].set_yticks(range(len(shown)), names)
     for entry, text in zip(shown, panels[0].get_yticklabels(), strict=True):
         text.set_fontweight("normal" if entry.stored else "bold")

@@ -17,6 +17,7 @@ from themind_experiments.training.run import file_name
 FOLDER = Path(__file__).parent / "stored"
 SPECIALISTS = FOLDER / "specialists.json"
 SPECIALIST = "specialist"
+DESCRIPTION = ("name", "division", "steps", "seeds", "made_by")  # an entry's plain fields
 
 
 class Best(NamedTuple):
@@ -26,7 +27,7 @@ class Best(NamedTuple):
 
 def store(entry: Entry) -> Path:
     """Add an entry, or replace the one of the same name."""
-    facts = {key: getattr(entry, key) for key in ("name", "division", "steps", "seeds", "made_by")}
+    facts = {key: getattr(entry, key) for key in DESCRIPTION}
     facts["cells"] = [[cell, entry.minutes[cell].round(2).tolist()] for cell in entry.scores]
     header = json.dumps(stamped("entry", facts)).encode()
     scores = np.concatenate([table.ravel() for table in entry.scores.values()])
@@ -64,7 +65,9 @@ def best_known(entries: list[Entry]) -> dict[Cell, Best]:
     tuned, best = specialists(), {}
     for cell in (cell for cell in SUITE if cell.track == STRANGERS):
         known = [
-            Best(float(s.table.mean()), e.name) for e in entries if e.stored and (s := e.at(cell))
+            Best(float(scores.table.mean()), entry.name)
+            for entry in entries
+            if entry.stored and (scores := entry.at(cell))
         ]
         if cell.partner in tuned:
             at = PLAYERS.index(cell.players)
@@ -95,5 +98,5 @@ def _read(path: Path) -> Entry:
         minutes[cell] = np.array(times)
         table, rest = np.split(rest, [minutes[cell].size * cell.games])
         scores[cell] = table.reshape(*minutes[cell].shape, cell.games)
-    name, division, steps, seeds = (facts[key] for key in ("name", "division", "steps", "seeds"))
-    return Entry(name, division, steps, seeds, scores, minutes, facts["made_by"], stored=True)
+    described = {key: facts[key] for key in DESCRIPTION}
+    return Entry(**described, scores=scores, minutes=minutes, stored=True)

@@ -7,12 +7,13 @@ Only the scores are kept, so a specialist can never become an entry.
 
 import json
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from themind._plumbing.files import write_atomically
-from themind_agents import Policy, load_policy, names
+from themind_agents import Policy, load_policy
 from themind_agents.partners import HELD_OUT, LEARNED_FAMILIES
 from themind_agents.partners.held_out import WEIGHTS
 from themind_experiments.benchmark import reference
@@ -35,7 +36,7 @@ def specialise(name: str, **overrides: Any) -> dict[str, Any]:
     def trial(origin: str) -> float:
         return sum(_levels(load_policy(origin), partner, games=TRIAL_GAMES, seed=TRIAL_SEED))
 
-    origin = max([*(agent for agent in ORIGINS if agent in names()), *[name] * ours], key=trial)
+    origin = max([*ORIGINS, name] if ours else ORIGINS, key=trial)
     start = load_policy(origin)
     overrides |= {
         "init_from": str(WEIGHTS / f"{name}.safetensors") if origin == name else origin,
@@ -53,16 +54,20 @@ def specialise(name: str, **overrides: Any) -> dict[str, Any]:
     }
 
 
-def _levels(agent: Policy, partner: Policy, **changes: int) -> list[float]:
+def _levels(agent: Policy, partner: Policy, **changes: Any) -> list[float]:
     """For each player count."""
     jobs = [job_for(beside(players, partner.name), agent, partner) for players in PLAYERS]
-    played = results_of([job._replace(**changes) for job in jobs], cores=1)  # type: ignore[arg-type]
+    played = results_of([job._replace(**changes) for job in jobs], cores=1)
     return [round(float(games["levels_cleared"].mean()), 3) for games in played]
 
 
-if __name__ == "__main__":
-    for name in sys.argv[1:] or HELD_OUT:
+def main(partners: Iterable[str]) -> None:
+    for name in partners:
         print(name, found := specialise(name), flush=True)
         known = reference.specialists() | {name: found}
         facts = {"partners": {partner: known[partner] for partner in HELD_OUT if partner in known}}
         write_atomically(reference.SPECIALISTS, json.dumps(reference.stamped("specialists", facts)))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or HELD_OUT)

@@ -1,5 +1,6 @@
 """The benchmark's tables."""
 
+import math
 from collections.abc import Callable
 from itertools import product
 
@@ -12,7 +13,7 @@ from themind_experiments.benchmark.entries import Entry, Scores
 from themind_experiments.benchmark.reference import best_known
 from themind_experiments.benchmark.sheets import MISSING, Sheet
 from themind_experiments.benchmark.suite import CLOCKS, PLAYERS, SIGNALS, Cell
-from themind_experiments.evaluation.statistics import mean_of
+from themind_experiments.evaluation.statistics import Estimate, mean_of
 
 ABOUT = (
     f"Suite version {suite.SUITE_VERSION}, environment version {ENV_VERSION}. "
@@ -34,17 +35,21 @@ def every_sheet(entries: list[Entry]) -> list[Sheet]:
     new = [entry for entry in entries if not entry.stored]
     played = {(cell.track, cell.players) for entry in new for cell in entry.scores}
     tracks, counts = {track for track, _ in played}, sorted({n for _, n in played})
-    met = [n for n in counts if suite.STRANGERS in tracks]
-    return [
-        *(leaderboard(entries, n) for n in counts),
-        *(differences(entry, entries) for entry in new if len(entries) > 1),
-        *[self_play(entries, 0)] * (suite.TIMING in tracks),
-        *[self_play(entries, SIGNALS)] * (suite.CONVENTIONS in tracks),
-        *[blind_mode(entries)] * bool(tracks & {suite.TIMING, suite.CONVENTIONS}),
-        *[cross_play(entries)] * (suite.CROSS_PLAY in tracks),
-        *(strangers(entries, n) for n in met),
-        *(partners(entries, n) for n in met),
-    ]
+    sheets = [leaderboard(entries, n) for n in counts]
+    if len(entries) > 1:
+        sheets += [differences(entry, entries) for entry in new]
+    if suite.TIMING in tracks:
+        sheets.append(self_play(entries, 0))
+    if suite.CONVENTIONS in tracks:
+        sheets.append(self_play(entries, SIGNALS))
+    if tracks & {suite.TIMING, suite.CONVENTIONS}:
+        sheets.append(blind_mode(entries))
+    if suite.CROSS_PLAY in tracks:
+        sheets.append(cross_play(entries))
+    if suite.STRANGERS in tracks:
+        sheets += [strangers(entries, n) for n in counts]
+        sheets += [partners(entries, n) for n in counts]
+    return sheets
 
 
 def leaderboard(entries: list[Entry], players: int) -> Sheet:
@@ -57,22 +62,18 @@ def leaderboard(entries: list[Entry], players: int) -> Sheet:
         f"and beside strangers. {MINUTES}"
     )
     header = ["Agent", "Division", "Steps", "Seeds", *HEADLINES]
-    return Sheet(f"Leaderboard, {players} players", note, header, rows, 4).filled()
+    return Sheet(f"Leaderboard, {players} players", note, header, rows, labels=4).filled()
 
 
 def differences(entry: Entry, entries: list[Entry]) -> Sheet:
-    def less(other: Entry, players: int, pick: Callable[[Entry, int], Scores | None]) -> str:
-        ours, theirs = pick(entry, players), pick(other, players)
-        return _signed(ours, theirs)
-
-    rows = [
-        [other.name, str(n), *(less(other, n, pick) for pick in HEADLINES.values())]
-        for n, other in product(PLAYERS, entries)
-        if other is not entry
-    ]
+    rows = []
+    for n, other in product(PLAYERS, entries):
+        if other is not entry:
+            leads = [_signed(pick(entry, n), pick(other, n)) for pick in HEADLINES.values()]
+            rows.append([other.name, str(n), *leads])
     note = "Levels more than the other entry, compared deal by deal."
     header = ["Against", "Players", *HEADLINES]
-    return Sheet(f"{entry.name} against the others", note, header, rows, 2).filled()
+    return Sheet(f"{entry.name} against the others", note, header, rows, labels=2).filled()
 
 
 def self_play(entries: list[Entry], max_signals: int) -> Sheet:
@@ -99,14 +100,15 @@ def cross_play(entries: list[Entry]) -> Sheet:
         labels = [entry.name, str(len(entry.seeds)), str(max_signals), str(n)]
         rows.append([*labels, _timed(own), _timed(mixed), _signed(own, mixed)])
     header = ["Agent", "Seeds", "Signals", "Players", "With itself", "With other seeds", "Gap"]
-    return Sheet("Cross-play", f"Levels cleared of 12. {MINUTES}", header, rows, 4).filled()
+    return Sheet("Cross-play", f"Levels cleared of 12. {MINUTES}", header, rows, labels=4).filled()
 
 
 def strangers(entries: list[Entry], players: int) -> Sheet:
     best = {cell: known.levels for cell, known in best_known(entries).items()}
     rows = []
     for entry in entries:
-        families, share = entry.families(players), entry.strangers(players, best) if best else None
+        families = entry.families(players)
+        share = entry.strangers(players, units=best) if best else None
         cells = [_short(families.get(family)) for family in FAMILIES]
         worst = _short(entry.worst_family(players))
         rows.append([entry.name, *cells, _timed(entry.strangers(players)), worst, _percent(share)])
@@ -116,40 +118,34 @@ def strangers(entries: list[Entry], players: int) -> Sheet:
 
 
 def partners(entries: list[Entry], players: int) -> Sheet:
-    best, new, rows = best_known(entries), [entry for entry in entries if not entry.stored], []
+    best, new = best_known(entries), [entry for entry in entries if not entry.stored]
+    rows = []
     for partner in HELD_OUT.values():
         known = best.get(cell := suite.beside(players, partner.name))
         row = [partner.name, partner.family]
         row += [known.agent, f"{known.levels:.2f}"] if known else [MISSING] * 2
         for scores in (entry.at(cell) for entry in new):
-            share = scores and known and scores._replace(table=scores.table / known.levels)
-            row += [_short(scores), _percent(share or None)]
+            share = scores.over(known.levels) if scores and known else None
+            row += [_short(scores), _percent(share)]
         rows.append(row)
     header = ["Partner", "Family", "Best known from", "Best known"]
     header += [heading for entry in new for heading in (entry.name, "Share")]
     note = "Levels cleared of 12, and their share of the best known score."
-    return Sheet(f"Each test partner, {players} players", note, header, rows, 3).filled()
+    return Sheet(f"Each test partner, {players} players", note, header, rows, labels=3).filled()
 
 
 def every_setting(games: pd.DataFrame) -> Sheet:
     """Means of all that the games recorded. Cross-play has a table of its own."""
-    rows, games = [], games[games["partner"] != suite.SEEDS]
-    for (*key, agent), own in games.groupby([*Cell._fields, "agent"], sort=False):
-        runs, replies = own["run"].nunique(), own["replies"].sum()
-        tops = {"won": 1, "levels_cleared": Cell(*key).levels, "clean_levels": Cell(*key).levels}
-        won, *counted = (
-            mean_of(own[column].to_numpy(float).reshape(runs, -1), tops.get(column, float("inf")))
-            for column in (*tops, "mistakes")
-        )
-        cut = str(own["truncated"].sum() or MISSING)
-        unreadable = f"{own['unreadable'].sum() / replies:.1%}" if replies else MISSING
-        scores = [won.percent(), *(estimate.short() for estimate in counted)]
-        rows.append(
-            [agent, *map(str, key), *scores, f"{own['minutes'].mean():.1f}", cut, unreadable]
-        )
+    games = games[games["partner"] != suite.SEEDS]
+    rows = [
+        [agent, *map(str, key), *_means(own, Cell(*key))]
+        for (*key, agent), own in games.groupby([*Cell._fields, "agent"], sort=False)
+    ]
     header = ["Agent", "Players", "Mode", "Clock", "Signals", "Partner", "Win rate", "Levels"]
     header += ["Clean levels", "Mistakes", "Minutes", "Games cut short", "Unreadable replies"]
-    return Sheet("Every setting", "Means over the games of each setting.", header, rows, 6).filled()
+    return Sheet(
+        "Every setting", "Means over the games of each setting.", header, rows, labels=6
+    ).filled()
 
 
 def caveats(games: pd.DataFrame) -> list[str]:
@@ -173,15 +169,34 @@ def signals(count: int) -> str:
 def amount(steps: int | None) -> str:
     if steps is None:
         return MISSING
-    size, suffix = next((p for p in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if steps >= p[0]), (1, ""))
-    return f"{steps / size:.{1 if size > 1 and steps < 100 * size else 0}f}{suffix}"
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if steps >= size:
+            decimals = 1 if steps < 100 * size else 0
+            return f"{steps / size:.{decimals}f}{suffix}"
+    return str(steps)
 
 
 def _by_cell(title: str, note: str, entries: list[Entry], columns: dict[str, Cell]) -> Sheet:
     rows = [
         [e.name, amount(e.steps), *(_timed(e.at(c)) for c in columns.values())] for e in entries
     ]
-    return Sheet(title, note, ["Agent", "Steps", *columns], rows, 2).filled()
+    return Sheet(title, note, ["Agent", "Steps", *columns], rows, labels=2).filled()
+
+
+def _means(games: pd.DataFrame, cell: Cell) -> list[str]:
+    def mean(column: str, most: float = math.inf) -> Estimate:
+        return mean_of(games[column].to_numpy(float).reshape(games["run"].nunique(), -1), most)
+
+    replies = games["replies"].sum()
+    return [
+        mean("won", 1).percent(),
+        mean("levels_cleared", cell.levels).short(),
+        mean("clean_levels", cell.levels).short(),
+        mean("mistakes").short(),
+        f"{games['minutes'].mean():.1f}",
+        str(games["truncated"].sum() or MISSING),
+        f"{games['unreadable'].sum() / replies:.1%}" if replies else MISSING,
+    ]
 
 
 def _facts(entry: Entry) -> list[str]:
@@ -201,7 +216,7 @@ def _signed(ours: Scores | None, theirs: Scores | None) -> str:
     if not ours or not theirs:
         return MISSING
     lead = ours.less(theirs)
-    return "+" * (lead.value >= 0) + lead.short()
+    return f"+{lead.short()}" if lead.value >= 0 else lead.short()
 
 
 def _percent(shares: Scores | None) -> str:
