@@ -82,17 +82,21 @@ def tune(agent: str, effort: Effort, signals: bool | None = None) -> Iterator[tu
         if signals == silent:
             continue
         settings = published.but(players=players, **{"max_signals": 0} if silent else {})
-        bounds = {
-            name: ends if clock else HUMAN_BOUNDS.get(name, ends)
-            for name, ends in _bounds(model).items()
-            if not (silent and name in SIGNAL_FIELDS) and (clock or name != "weber")
-        }
+        bounds = _bounds(model, novice=bool(clock), silent=silent)
         yield setting_key(players, silent), search(make, start, bounds, settings, effort)
 
 
-def _bounds(model: type[Checked]) -> Bounds:
-    fields = model.model_json_schema()["properties"]
-    return {name: (f["minimum"], f["maximum"]) for name, f in fields.items() if "minimum" in f}
+def _bounds(model: type[Checked], novice: bool, silent: bool) -> Bounds:
+    """The fields that matter in this setting."""
+    bounds = {}
+    for name, field in model.model_json_schema()["properties"].items():
+        if "minimum" not in field or (silent and name in SIGNAL_FIELDS):
+            continue
+        if novice:
+            bounds[name] = field["minimum"], field["maximum"]
+        elif name != "weber":
+            bounds[name] = HUMAN_BOUNDS.get(name, (field["minimum"], field["maximum"]))
+    return bounds
 
 
 def _expert(numbers: Numbers) -> Policy:

@@ -6,7 +6,7 @@ require("plots")
 
 from themind_experiments.plots.behaviour import tempo_convergence, timeline, wait_against_gap  # noqa: E402
 from themind_experiments.plots.learning import learning_curves  # noqa: E402
-from themind_experiments.plots.matrices import crossplay_matrix, matrix  # noqa: E402
+from themind_experiments.plots.matrices import crossplay_matrix  # noqa: E402
 from themind_experiments.plots.scores import (  # noqa: E402
     clean_rate,
     score_against_noise,
@@ -21,7 +21,6 @@ __all__ = [
     "crossplay_matrix",
     "finish",
     "learning_curves",
-    "matrix",
     "new_figure",
     "score_against_noise",
     "styled",

@@ -31,9 +31,8 @@ def band(axes: Axes, x: Any, estimates: Any, label: str, **style: Any) -> None:
     """A line with its interval, from one (value, low, high) for each x."""
     value, low, high = np.array(estimates, float).reshape(-1, 3).T
     (line,) = axes.plot(x, value, label=printable(label), **style)
-    axes.fill_between(
-        x, low, high, color=line.get_color(), alpha=0.2, linewidth=4 * (len(low) == 1)
-    )
+    edge = 4 if len(low) == 1 else 0  # a lone point's band has no area to fill
+    axes.fill_between(x, low, high, color=line.get_color(), alpha=0.2, linewidth=edge)
 
 
 def finish(figure: Figure, note: str) -> Figure:

@@ -153,13 +153,16 @@ def summary(trials: list[Trial]) -> tuple[list[str], list[list[str]]]:
         done = [trial.run.evaluation() for trial in planned if trial.run.finished]
         cells = [*map(str, point.values()), f"{len(done)} of {len(planned)}"]
         levels = len(planned[0].config.env.levels)
-        for key, form, most in (
-            ("win_rate", Estimate.percent, 1),
-            ("levels_mean", Estimate.number, levels),
-        ):
-            interval = f"{key.removesuffix('_mean')}_interval"
-            values = [Estimate(scores[key], *scores[interval]) for scores in done]
-            text = form(across_seeds(values, most)) if values else "failed"
-            cells.append(text if len(values) > 1 else text.split()[0])
+        wins = [Estimate(own["win_rate"], *own["win_rate_interval"]) for own in done]
+        cleared = [Estimate(own["levels_mean"], *own["levels_interval"]) for own in done]
+        cells += [_cell(wins, 1, Estimate.percent), _cell(cleared, levels, Estimate.number)]
         rows.append(cells)
     return [*trials[0].point, "Seeds", "Win rate", "Levels cleared"], rows
+
+
+def _cell(seeds: list[Estimate], most: int, form: Callable[[Estimate], str]) -> str:
+    """One seed says nothing of how seeds differ, so it gets no interval."""
+    if not seeds:
+        return "failed"
+    text = form(across_seeds(seeds, most))
+    return text if len(seeds) > 1 else text.split()[0]

@@ -15,23 +15,33 @@ CHECK_SEED, FINAL_SEED = 2**32, 2**32 + 1
 def check(policy: Policy, partners: Sequence[Policy], config: Config) -> dict[str, float]:
     """Play each part of the mix. The plain columns are the first part's; `score` weighs all."""
     parts, games = config.trainer.parts, config.evaluation.check_games
-    results = [_evaluate(policy, partners, config, part, games, CHECK_SEED, 0) for part in parts]
+    results = [
+        _evaluate(policy, partners, config, part, games, CHECK_SEED, practice_games=0)
+        for part in parts
+    ]
     first = results[0]
-    row = dict(zip(("levels_mean", "levels_low", "levels_high"), first.levels, strict=True))
-    row |= {"win_rate": first.win_rate.value, "mistakes_mean": first.mistakes.value, "score": 0}
+    row = {
+        "levels_mean": first.levels.value,
+        "levels_low": first.levels.low,
+        "levels_high": first.levels.high,
+        "win_rate": first.win_rate.value,
+        "mistakes_mean": first.mistakes.value,
+        "score": 0.0,
+    }
     for at, (part, result) in enumerate(zip(parts, results, strict=True)):
         row["score"] += part.share * (result.levels.value - MISTAKE_COST * result.mistakes.value)
         if at:
-            name = (
-                "silent" if part.env == {"max_signals": 0} and not part.self_play else f"part{at}"
-            )
+            silent = part.env == {"max_signals": 0} and not part.self_play
+            name = "silent" if silent else f"part{at}"
             row[f"{name}_levels_mean"] = result.levels.value
     return row
 
 
 def final_scores(policy: Policy, partners: Sequence[Policy], config: Config) -> Evaluation:
     games = config.evaluation.games
-    return _evaluate(policy, partners, config, Part(share=1), games, FINAL_SEED, None)
+    return _evaluate(
+        policy, partners, config, Part(share=1), games, FINAL_SEED, practice_games=None
+    )
 
 
 def _evaluate(

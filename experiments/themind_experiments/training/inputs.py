@@ -1,7 +1,7 @@
 """The agents that a run builds on: its partners, and `init_from`. A run keeps copies of them."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -62,7 +62,7 @@ def as_file(agent: str, inputs: Mapping[str, bytes]) -> Iterator[Path]:
             raise ValueError(str(error).replace(str(path), agent)) from None
 
 
-def load_partners(partners: Iterable[str], inputs: Mapping[str, bytes]) -> list[Policy]:
+def load_partners(partners: Sequence[str], inputs: Mapping[str, bytes]) -> list[Policy]:
     def load(agent: str) -> Policy:
         if agent not in inputs:
             return load_policy(agent if agent.lower() in names() else AGENTS[agent])

@@ -4,6 +4,7 @@ import json
 import math
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.progress import Progress
@@ -18,8 +19,6 @@ from themind_experiments.training.config import Config, upgraded
 from themind_experiments.training.run import Run
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from themind_agents.trainers.trainer import Trainer
 
 CHECKPOINT_SECONDS = 20
@@ -138,7 +137,7 @@ class Loop:
             }
             weights.write(self.run.checkpoint, "checkpoint", weights.Stored(arrays, facts))
 
-    def _save_weights(self, path: "Path") -> None:
+    def _save_weights(self, path: Path) -> None:
         config, trainer = self.config, self.trainer
         facts = {
             "trainer": config.trainer_name,

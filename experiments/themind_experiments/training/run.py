@@ -121,11 +121,10 @@ def new_directory(parent: Path, name: str) -> Path:
     """Claim `parent/name-1`, or the first such name that is free."""
     parent.mkdir(parents=True, exist_ok=True)
     for number in count(1):
-        try:
-            (path := parent / f"{file_name(name)}-{number}").mkdir()
+        path = parent / f"{file_name(name)}-{number}"
+        with suppress(FileExistsError):
+            path.mkdir()
             break
-        except FileExistsError:
-            continue
     return path
 
 
