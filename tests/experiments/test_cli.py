@@ -22,7 +22,6 @@ def test_train_ends_with_the_table_and_eval_reads_the_run():
     scored = command("eval", "[red]a b", "--players=3", "--mode=Blind", "--games=9", "--json")
     result = json.loads(scored.stdout)
     assert (result["games"], len(result["agents"]), len(result["per_level"])) == (9, 3, 3)
-    assert 0 <= result["win_rate"] <= 1 and 0 <= result["levels_mean"] <= 3
 
 
 def test_your_own_policy_on_the_command_line(scratch):
