@@ -188,7 +188,8 @@ class Start(Checked):
         """Libraries pass options of their own, so only a near miss of ours is an error."""
         if not isinstance(options := plain(options), dict):
             return cls.of(options)
-        foreign = [key for key in options if not likely_meant(key, cls.model_fields)]
+        ours = cls.model_fields
+        foreign = [key for key in options if key not in ours and not likely_meant(key, ours)]
         if foreign:
             warnings.warn(f"ignoring unknown reset options {foreign}", stacklevel=5)
         return cls.of({key: value for key, value in options.items() if key not in foreign})
