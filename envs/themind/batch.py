@@ -13,7 +13,7 @@ from themind import spaces
 from themind._plumbing.by_name import by_name
 from themind._plumbing.threads import MAX_THREADS
 from themind._plumbing.validation import Checked, switches
-from themind.core.records import STATUS, Array
+from themind.core.records import Array
 from themind.core.state import STATE
 from themind.core.stepping import DECIDE, LOOK, TICK
 from themind.settings import Settings
@@ -76,7 +76,7 @@ class BatchEnv:
         self._fit()
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | dict.fromkeys(("_in_place", "_status_bytes"))  # see `_fit`
+        return vars(self) | {"_in_place": None}  # see `_fit`
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -125,10 +125,7 @@ class BatchEnv:
 
     def step(self, actions: Any) -> Step:
         self.tables.require_started()
-        step = self._run(DECIDE if self.decisions else TICK, self._checked(actions))
-        if self.render_mode:
-            self._watch(step[4]["final_games"])
-        return step
+        return self._run(DECIDE if self.decisions else TICK, self._checked(actions))
 
     def render(self) -> list[Any]:
         """One frame or text for each game."""
@@ -184,17 +181,19 @@ class BatchEnv:
     def _run(self, task: int, actions: Array) -> Step:
         tables = self.tables
         if self.copy:
-            observations = np.empty(tables.observations.shape, np.float32)
-            tables.step(task, actions, observations)
-            statuses = np.frombuffer(bytearray(self._status_bytes), STATUS)
-            step = _outcome(observations, tables.masks.copy(), statuses)
+            copies = tables.room_for_copies()
+            tables.step(task, actions, copies)
+            observations, rewards, terminated, truncated, info = _outcome(*copies)
         else:
             tables.step(task, actions)
-            step = (*self._in_place[:4], self._in_place[4].copy())
-        step[4]["final_games"], step[4]["final_obs"] = tables.finals()
+            observations, rewards, terminated, truncated, info = self._in_place
+            info = info.copy()
+        info["final_games"], info["final_obs"] = tables.finals()
         if self.final_state:
-            step[4]["final_state"] = tables.final_states()
-        return step
+            info["final_state"] = tables.final_states()
+        if self.render_mode and task != LOOK:
+            self._watch(info["final_games"])
+        return observations, rewards, terminated, truncated, info
 
     def _watch(self, new: Array | None = None) -> None:
         """Follow every game for `render`. These have just begun; by default, all."""
@@ -210,7 +209,6 @@ class BatchEnv:
         tables, self.games = self.tables, len(self.tables.games)
         seats = (self.games, self.players)
         self._checked = spaces.ActionCheck(seats, self.settings, self.decisions)
-        self._status_bytes = tables.statuses.view(np.uint8).data  # far faster to copy than records
         windows = [array.view() for array in (tables.observations, tables.masks, tables.statuses)]
         for window in windows:
             window.flags.writeable = False  # the next step rewrites only what has changed

@@ -9,16 +9,17 @@ from themind._plumbing.threads import each, split
 from themind._plumbing.validation import plain
 from themind.core.chance import skipped
 from themind.core.observation import OBSERVATION
+from themind.core.phases import Finals, Rows
 from themind.core.records import GAME, STATUS, Array
 from themind.core.state import STATE, write_states
-from themind.core.stepping import resume_games, start_games, step_games
+from themind.core.stepping import Copies, resume_games, start_games, step_games
 from themind.settings import Settings, Start
 
 Seed = int | Sequence[int | None] | Array | None
 Options = Mapping[str, Any] | Sequence[Mapping[str, Any] | None] | None
 
 FIXED_SETTINGS = ("players", "sacrifice", "patience")  # the arrays and the spaces depend on them
-_NO_ROOM = np.zeros((0, 0, OBSERVATION.size), np.float32)
+_NO_ROOM = (np.zeros((0, 0, 0), np.float32), np.zeros((0, 0, 0), np.int8), np.zeros(0, STATUS))
 
 
 class Tables:
@@ -42,13 +43,16 @@ class Tables:
         self.games, self.statuses = np.zeros(games, GAME), np.zeros(games, STATUS)
         self.observations = np.zeros((games, settings.players, OBSERVATION.size), np.float32)
         self.masks = np.zeros((games, settings.players, settings.actions), np.int8)
-        self._rows = (self.games, OBSERVATION.named(self.observations), self.masks, self.statuses)
+        views = OBSERVATION.named(self.observations)
+        self._rows = Rows(self.games, views, self.masks, self.statuses)
         room = games * restarts
-        self._final_games = np.zeros(room, np.int64)
         self._final_observations = np.zeros((room, *self.observations.shape[1:]), np.float32)
-        self._final_records = np.zeros(room * final_state, GAME)
-        finals = (self._final_games, OBSERVATION.named(self._final_observations))
-        self._arrays = (self._rules, *self._rows, *finals, self._final_records)
+        self._finals = Finals(
+            np.zeros(room, np.int64),
+            OBSERVATION.named(self._final_observations),
+            np.zeros(room * final_state, GAME),
+        )
+        self._arrays = (self._rules, self._rows, self._finals)
         self._spans = split(games, threads)
 
     def __getstate__(self) -> tuple[Any, ...]:
@@ -98,18 +102,22 @@ class Tables:
         resume_games(np.arange(len(games), dtype=np.uint64), self._rules, self._rows)
         self.started = self._seeded = True
 
-    def step(self, task: int, actions: Array, copies: Array = _NO_ROOM) -> None:
+    def step(self, task: int, actions: Array, copies: Copies = _NO_ROOM) -> None:
         if len(self._spans) == 1:
             step_games(task, self._spans[0], actions, copies, self._arrays)
         else:
             each(lambda span: step_games(task, span, actions, copies, self._arrays), self._spans)
 
+    def room_for_copies(self) -> Copies:
+        observations = np.empty(self.observations.shape, np.float32)
+        return observations, np.empty(self.masks.shape, np.int8), np.empty(len(self.games), STATUS)
+
     def finals(self) -> tuple[Array, Array]:
         """The indices and last observations of the games that the last step started anew."""
-        return self._filled(self._final_games), self._filled(self._final_observations)
+        return self._filled(self._finals.indices), self._filled(self._final_observations)
 
     def final_states(self) -> Array:
-        return self._states(self._filled(_bytes(self._final_records)).view(GAME)[:, 0])
+        return self._states(self._filled(_bytes(self._finals.games)).view(GAME)[:, 0])
 
     def states(self) -> Array:
         self.require_started()
@@ -121,8 +129,8 @@ class Tables:
 
     def _filled(self, room: Array) -> Array:
         if len(self._spans) == 1:
-            return room[: self._spans[0][2]].copy()
-        return np.concatenate([room[span[0] : span[0] + span[2]] for span in self._spans])
+            return room[: self._spans[0].restarted[0]].copy()
+        return np.concatenate([room[first : first + n[0]] for first, _, n in self._spans])
 
     def _states(self, games: Array) -> Array:
         states = np.zeros((len(games), STATE.size), np.float32)

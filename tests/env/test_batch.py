@@ -2,7 +2,10 @@ import copy
 import hashlib
 import json
 import multiprocessing
+import os
 import pickle
+import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -10,6 +13,7 @@ from hypothesis import given
 
 import themind
 from support import DATA, configs, random_ticks, seeds
+from themind._plumbing import threads
 from themind.core.records import GAME
 
 
@@ -45,6 +49,18 @@ def test_neither_batch_size_nor_thread_count_changes_a_game():
     for small, full in zip(played(themind.BatchEnv(70), 7, actions), large, strict=True):
         np.testing.assert_equal(small[:4], tuple(part[:70] for part in full[:4]))
     assert sum(step[2].sum() for step in large) > 5000
+
+
+def test_a_worker_that_lags_keeps_no_observations_alive():
+    env = themind.BatchEnv(5000, threads=2)
+    env.reset(seed=0)
+    released = threading.Event()
+    threads._workers(os.getpid(), 1)[0].give(released.wait)
+    try:
+        observations = weakref.ref(env.step(np.zeros((5000, 2), int))[0])
+        assert observations() is None
+    finally:
+        released.set()
 
 
 def test_a_win_survives_the_restart():

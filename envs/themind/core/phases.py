@@ -1,5 +1,7 @@
 """The phases of a step. Each is a short loop over a block of games, or over a list of some."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from themind.core import clocks
@@ -19,8 +21,22 @@ from themind.core.records import (
 )
 from themind.core.rules import act, allow_actions, set_up
 
-# (games, views, masks, statuses), each with one row per game.
-Rows = tuple[Array, Array, Array, Array]
+
+class Rows(NamedTuple):
+    """Each has one row per game. Views are observations, as records."""
+
+    games: Array
+    views: Array
+    masks: Array
+    statuses: Array
+
+
+class Finals(NamedTuple):
+    """Room for the games that end in a step and start anew. `games` may have none."""
+
+    indices: Array
+    views: Array
+    games: Array
 
 
 @compiled
@@ -33,14 +49,15 @@ def start(game: Game, rules: Rules, opening: Opening, views: Array) -> None:
 
 
 @compiled
-def restart(rows: Rows, rules: Rules, ended: Array, final_views: Array, records: Array) -> None:
-    games, views = rows[:2]
-    for row in range(len(ended)):
-        index = ended[row]
+def restart(rows: Rows, rules: Rules, ended: Array, finals: Finals, first: int) -> None:
+    """Keep these games' endings in `finals`, from row `first` on, and start them anew."""
+    games, views = rows.games, rows.views
+    for at in range(len(ended)):
+        index, row = ended[at], first + at
         for player in everyone(rules):
-            final_views[row, player] = views[index, player]
-        if len(records):
-            records[row] = games[index]
+            finals.views[row, player] = views[index, player]
+        if len(finals.games):
+            finals.games[row] = games[index]
         start(games[index], rules, rules.opening, views[index])
     show(rows, rules, ended)
 
@@ -50,7 +67,7 @@ def count_on(rows: Rows, rules: Rules, actions: Array, busy: Array) -> int:
     """Tick the games in which everyone just counts. List the others, and return their number."""
     games, views, _, statuses = rows
     players, seats = everyone(rules), np.uint64(rules.players)
-    listed, first, one = np.uint64(0), np.uint64(0), np.uint64(1)
+    first, one = np.uint64(0), np.uint64(1)  # Numba tests a signed index for wrapping round
     for index in range(len(games)):
         game, status = games[index], statuses[index]
         last = first + seats - one  # the first two seats and the last two are all of them
@@ -64,9 +81,19 @@ def count_on(rows: Rows, rules: Rules, actions: Array, busy: Array) -> int:
         for player in players:
             observe_count(game.seats[player], count, views[index, player])
         status.reward = 0
-        busy[listed] = index
-        listed += np.uint64(not quiet)
+        busy[index] = not quiet
         first += seats
+    return _list_marked(busy, len(games))
+
+
+@inlined
+def _list_marked(marks: Array, length: int) -> int:
+    """Turn marks into a list of their places. Listing as it went would stall the loop above."""
+    listed = np.uint64(0)
+    for index in range(length):
+        marked = marks[index]
+        marks[listed] = index
+        listed += marked
     return int(listed)
 
 
@@ -76,7 +103,7 @@ def still_going(rows: Rows, busy: Array) -> int:
     listed = 0
     for index in busy:
         busy[listed] = index
-        listed += not rows[3][index].terminated | rows[3][index].truncated
+        listed += not _has_ended(rows.statuses[index])
     return listed
 
 
@@ -85,7 +112,7 @@ def tick(rows: Rows, rules: Rules, actions: Array, busy: Array, events: Array) -
     """List the games whose event shows now, and return their number."""
     listed, players, seats = np.uint64(0), everyone(rules), np.uint64(rules.players)
     for index in busy:
-        game = rows[0][index]
+        game = rows.games[index]
         game.cycles += 1
         for player in players:
             clocks.choose_on_tick(game, rules, player, actions[index * seats + np.uint64(player)])
@@ -98,10 +125,10 @@ def tick(rows: Rows, rules: Rules, actions: Array, busy: Array, events: Array) -
 def decide(rows: Rows, rules: Rules, actions: Array, restarts: bool, events: Array) -> int:
     """Every game in play gets an event. List them, and return their number."""
     listed = 0
-    for index in range(len(rows[0])):
-        game, status = rows[0][index], rows[3][index]
+    for index in range(len(rows.games)):
+        game, status = rows.games[index], rows.statuses[index]
         status.reward = 0
-        if restarts or not status.terminated | status.truncated:
+        if restarts or not _has_ended(status):
             game.cycles += 1
             for player in everyone(rules):
                 at = 2 * (index * rules.players + player)
@@ -150,12 +177,17 @@ def report(game: Game, rules: Rules, status: Status) -> bool:
     return over | out_of_time
 
 
+@inlined
+def _has_ended(status: Status) -> bool:
+    return status.terminated | status.truncated
+
+
 @compiled
 def report_all(rows: Rows, rules: Rules, busy: Array, ended: Array, ticking: bool) -> int:
     """List the games that have ended, and return their number."""
     listed = np.uint64(0)
     for index in busy:
-        game, status = rows[0][index], rows[3][index]
+        game, status = rows.games[index], rows.statuses[index]
         over = report(game, rules, status)
         if ticking:
             status.quiet_until = clocks.quiet_until(game, rules) * (not over)
@@ -167,9 +199,9 @@ def report_all(rows: Rows, rules: Rules, busy: Array, ended: Array, ticking: boo
 @compiled
 def report_anew(rows: Rows, rules: Rules) -> None:
     """A game that has just started anew still has the status of the one before."""
-    for index in range(len(rows[0])):
-        if rows[3][index].terminated | rows[3][index].truncated:
-            report(rows[0][index], rules, rows[3][index])
+    for index in range(len(rows.games)):
+        if _has_ended(rows.statuses[index]):
+            report(rows.games[index], rules, rows.statuses[index])
 
 
 @compiled
@@ -192,7 +224,6 @@ def show(rows: Rows, rules: Rules, listed: Array) -> None:
 
 
 @compiled
-def copy(views: Array, copies: Array) -> None:
-    for index in range(len(views)):
-        for player in range(views.shape[1]):
-            copies[index, player] = views[index, player]
+def copy(values: Array, copies: Array) -> None:
+    for at in range(len(values)):
+        copies[at] = values[at]

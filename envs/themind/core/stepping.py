@@ -4,14 +4,14 @@ They keep each game's observations, masks and status up to date in place. Most t
 nothing but the counts, so a step first lists the few games in which more happens.
 """
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from themind.core import phases
 from themind.core.jit import fixed_types, kernel
 from themind.core.observation import OBSERVATION, observe
-from themind.core.phases import Rows
+from themind.core.phases import Finals, Rows
 from themind.core.records import Array
 from themind.core.rules import allow_actions
 
@@ -22,6 +22,17 @@ TICK, DECIDE, LOOK = range(3)
 
 # Short loops over a block that stays in the processor's cache beat one long loop over the batch.
 BLOCK = 256
+
+Arrays = tuple[Array, Rows, Finals]  # the first holds the rules
+Copies = tuple[Array, Array, Array]  # of the observations, the masks and the statuses
+
+
+class Span(NamedTuple):
+    """The games that one thread steps."""
+
+    first: int
+    end: int
+    restarted: Array  # one number: how many of them the last step started anew
 
 
 @fixed_types
@@ -63,21 +74,20 @@ def first_out_of_range(values: Array, even: int, odd: int) -> int:
 
 @fixed_types
 @kernel
-def step_games(task: int, span: Array, actions: Array, copies: Array, arrays: Any) -> None:
-    """Step games `span[0]` to `span[1]`, and set `span[2]` to how many ended and started anew.
+def step_games(task: int, span: Span, actions: Array, copies: Copies, arrays: Arrays) -> None:
+    """`actions` is flat, with one entry per seat for a tick and two for a decision.
 
-    `actions` is flat, with one entry per seat for a tick and two for a decision. `copies` gets the
-    observations, if it has room. Games that end are listed in the final arrays, from row `span[0]`
-    on. Where those have no room, ended games stay as they are.
+    Games that end start anew, and are listed in the finals from row `span.first` on. Where those
+    have no room, ended games stay as they are. `copies` are filled in if they have room.
     """
-    all_rules, games, views, masks, statuses, final_games, final_views, final_records = arrays
-    rules, restarts = all_rules[0], len(final_games) > 0
-    copied = copies.reshape(-1).view(VIEW).reshape((-1, rules.players))
+    all_rules, (games, views, masks, statuses), finals = arrays
+    copied_observations, copied_masks, copied_statuses = copies
+    rules, restarts = all_rules[0], len(finals.indices) > 0
     lists = np.empty((3, BLOCK), np.uint64)
-    row = span[0]
-    for start in range(span[0], span[1], BLOCK):
-        block = slice(start, min(start + BLOCK, span[1]))
-        rows = (games[block], views[block], masks[block], statuses[block])
+    row = span.first
+    for start in range(span.first, span.end, BLOCK):
+        block = slice(start, min(start + BLOCK, span.end))
+        rows = Rows(games[block], views[block], masks[block], statuses[block])
         busy, events, ended = lists[0], lists[1], lists[2]
         if task == TICK:
             chosen = actions[start * rules.players :]
@@ -94,10 +104,12 @@ def step_games(task: int, span: Array, actions: Array, copies: Array, arrays: An
         phases.show(rows, rules, busy)
         ended = ended[: phases.report_all(rows, rules, busy, ended, task == TICK)]
         if restarts:
-            phases.restart(rows, rules, ended, final_views[row:], final_records[row:])
+            phases.restart(rows, rules, ended, finals, row)
             for index in ended:
-                final_games[row] = start + np.int64(index)
+                finals.indices[row] = start + np.int64(index)
                 row += 1
-        if len(copied):
-            phases.copy(views[block], copied[block])
-    span[2] = row - span[0]
+        if len(copied_statuses):
+            phases.copy(rows.views.ravel(), copied_observations[block].ravel().view(VIEW))
+            phases.copy(rows.masks.ravel(), copied_masks[block].ravel())
+            phases.copy(rows.statuses, copied_statuses[block])
+    span.restarted[0] = row - span.first
