@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tracemalloc
 from collections.abc import Callable, Iterator
-from itertools import cycle, product
+from itertools import cycle, product, repeat
 from pathlib import Path
 from typing import Any
 
@@ -173,13 +173,17 @@ def adapters() -> None:
 
     heading("Adapters, two players", "Adapter", "Games", "Ticks/s", "Of the layer beneath")
     for games in (8, 256, 4096):
-        bare, native, partnered, vector = rates(
+        bare, native, dicts, reusing, partnered, vector = rates(
             batch(games),
             vectorised(SB3VecEnv(games)),
+            lambda seats=2 * games: [{} for _ in repeat(None, seats)],
+            vectorised(SB3VecEnv(games, copy=False)),
             beside_counter(games),
             vectorised(gymnasium.make_vec(TICKS, games)),
         )
-        row("SB3VecEnv", games, amount(games * native), f"{native / bare:.2f}")
+        shares = f"{native / bare:.2f} (new dicts allow {dicts / (bare + dicts):.2f})"
+        row("SB3VecEnv", games, amount(games * native), shares)
+        row("SB3VecEnv, copy=False", games, amount(games * reusing), f"{reusing / bare:.2f}")
         shares = f"{vector / partnered:.2f} ({vector / bare:.2f} of BatchEnv alone)"
         row("Gymnasium VectorEnv, with a partner", games, amount(games * vector), shares)
         if games <= 256:
@@ -205,15 +209,18 @@ def peers() -> None:
     printed = subprocess.check_output(
         [python, HERE / "peers.py"], text=True, stderr=subprocess.DEVNULL
     )
-    fresh, in_place, alone = rates(
-        batch(4096), batch(4096, copy=False), single(themind.parallel_env())
-    )
-    columns = ("Game steps/s", "Ours, two players", "Ratio", "With copy=False")
+    forms = [batch(4096, copy=copy, threads=n) for copy in (True, False) for n in (1, 2)]
+    *batched, alone = rates(*forms, single(themind.parallel_env()))
+    ratios = ("Ratio", "Two threads", "copy=False", "copy=False, two threads")
+    columns = ("Game steps/s", "Ours, two players", *ratios)
     heading("Peers, which are other games", "Environment", *columns)
     for name, theirs in json.loads(printed.splitlines()[-1]).items():
-        label, ours = ("BatchEnv", 4096 * fresh) if "Jax" in name else ("parallel_env", alone)
-        best = f"{4096 * in_place / theirs:.1f}x" if "Jax" in name else ""
-        row(name, amount(theirs), f"{label}: {amount(ours)}", f"{ours / theirs:.1f}x", best)
+        if "Jax" in name:
+            cells = [f"{4096 * ours / theirs:.1f}x" for ours in batched]
+            row(name, amount(theirs), f"BatchEnv: {amount(4096 * batched[0])}", *cells)
+        else:
+            ours = f"parallel_env: {amount(alone)}"
+            row(name, amount(theirs), ours, f"{alone / theirs:.1f}x", "", "", "")
 
 
 SECTIONS = (batches, sizes, singles, adapters, peers)

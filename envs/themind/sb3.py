@@ -1,15 +1,17 @@
 """A native Stable-Baselines3 `VecEnv`, in which every seat of every game is one environment."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import MultiDiscrete
 
 from themind._plumbing.extras import require
-from themind._plumbing.validation import plain
+from themind._plumbing.validation import plain, switches
 from themind.batch import INFO_KEYS, BatchEnv
 from themind.core.records import Array
+from themind.settings import Settings
 from themind.spaces import with_waits
 from themind.spectator import RENDERING
 
@@ -18,6 +20,7 @@ require("sb3", "stable_baselines3")
 from stable_baselines3.common.vec_env import VecEnv  # noqa: E402
 
 Indices = None | int | Any
+Infos = list[dict[str, Any]]
 _RESULT_KEYS = ("TimeLimit.truncated", *INFO_KEYS)
 
 
@@ -30,21 +33,28 @@ def wait_grid(waits: int, patience: int) -> Array:
 
 
 class SB3VecEnv(VecEnv):
-    """Takes `BatchEnv`'s arguments. On decisions, `waits` offers that many log-spaced counts."""
+    """Takes `BatchEnv`'s arguments. On decisions, `waits` offers that many log-spaced counts.
 
-    def __init__(self, games: int = 64, waits: int | None = None, **config: Any) -> None:
-        self.batch = batch = BatchEnv(games, copy=False, autoreset=True, **config)
-        self.render_mode, self._waits, action_space = (
-            batch.render_mode,
-            np.zeros(0),
-            batch.action_space,
-        )
+    With `copy=False`, infos hold until the next step. Observations are always fresh, since
+    Stable-Baselines3 stores them only after the step that follows.
+    """
+
+    def __init__(
+        self, games: int = 64, waits: int | None = None, *, copy: bool = True, **config: Any
+    ) -> None:
+        (self.copy,) = switches(copy=copy)
+        self.batch = batch = BatchEnv(games, autoreset=True, **config)
+        self.render_mode = batch.render_mode
+        self._waits, action_space = np.zeros(0), batch.action_space
         if batch.decisions:
             patience = batch.settings.patience
             self._waits = wait_grid(patience + 1 if waits is None else waits, patience)
             action_space = MultiDiscrete([batch.settings.actions, len(self._waits)])
         elif waits is not None:
             raise ValueError("waits needs decisions=True")
+        self._infos: Infos = []
+        self._ended_seats: list[int] = []
+        self._opening: tuple[Settings, dict[str, Any]] | None = None
         self._attributes: dict[tuple[int, str], Any] = {}
         super().__init__(batch.games * batch.players, batch.observation_space, action_space)
         self.metadata["render_fps"] = RENDERING["render_fps"]
@@ -54,31 +64,48 @@ class SB3VecEnv(VecEnv):
         self._reset_seeds()
         self._reset_options()
         self.reset_infos = [self._reset_info(info, seat) for seat in range(self.num_envs)]
-        return observations.reshape(self.num_envs, -1).copy()
+        return observations.reshape(self.num_envs, -1)
 
     def step_async(self, actions: Array) -> None:
         self._actions = np.asarray(actions)
 
-    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+    def step_wait(self) -> tuple[Array, Array, Array, Infos]:
         players = self.batch.players
         observations, rewards, terminated, truncated, info = self.batch.step(self._by_game())
         rewards, dones = rewards.repeat(players), (terminated | truncated).repeat(players)
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        infos = self._empty_infos()
         if len(info["final_games"]):
             self._report_endings(infos, truncated, info)
-        return observations.reshape(self.num_envs, -1).copy(), rewards, dones, infos
+        return observations.reshape(self.num_envs, -1), rewards, dones, infos
 
-    def _report_endings(self, infos: list[Any], truncated: Array, info: dict[str, Array]) -> None:
+    def _empty_infos(self) -> Infos:
+        """A new dict for every seat takes longer than the game's step."""
+        if self.copy:
+            return [{} for _ in repeat(None, self.num_envs)]
+        for seat in self._ended_seats:
+            self._infos[seat] = {}
+        if not self._infos or any(self._infos):  # a wrapper may have written in them
+            self._infos = [{} for _ in range(self.num_envs)]
+        return self._infos
+
+    def _report_endings(self, infos: Infos, truncated: Array, info: dict[str, Array]) -> None:
         ended, players = info["final_games"], self.batch.players
         columns = [truncated[ended].tolist(), *(info[key][ended].tolist() for key in INFO_KEYS)]
         finals = iter(info["final_obs"].reshape(len(ended) * players, -1))
-        # Every seat of a game that has started by itself has the same first info.
-        first = self._reset_info(self.batch.observe()[1], ended[0] * players)
+        opening, self._ended_seats = self._opening_info(ended[0] * players), []
         for game, row in zip(ended.tolist(), zip(*columns, strict=True), strict=True):
             result = dict(zip(_RESULT_KEYS, row, strict=True))
             for seat in range(game * players, (game + 1) * players):
-                infos[seat] = {**result, "terminal_observation": next(finals)}
-                self.reset_infos[seat] = first.copy()
+                infos[seat] = dict(result, terminal_observation=next(finals))
+                self.reset_infos[seat] = opening.copy()
+                self._ended_seats.append(seat)
+
+    def _opening_info(self, seat: int) -> dict[str, Any]:
+        """Of a seat whose game has just started by itself. It depends on the settings alone."""
+        if self._opening is None or self._opening[0] is not self.batch.settings:
+            self._opening = self.batch.settings, self._reset_info(self.batch.observe()[1], seat)
+        _, info = self._opening
+        return info | {"action_mask": info["action_mask"].copy()}
 
     def _reset_info(self, info: dict[str, Array], seat: int) -> dict[str, Any]:
         game, player = divmod(seat, self.batch.players)
@@ -111,7 +138,8 @@ class SB3VecEnv(VecEnv):
 
     def action_masks(self) -> Array:
         """In the form that MaskablePPO takes."""
-        masks = self.batch.observe()[1]["action_mask"].reshape(self.num_envs, -1)
+        self.batch.tables.require_started()
+        masks = self.batch.tables.masks.reshape(self.num_envs, -1)
         return with_waits(masks.view(bool), len(self._waits))
 
     def env_method(self, method_name: str, *args: Any, indices: Indices = None, **kw: Any) -> Any:

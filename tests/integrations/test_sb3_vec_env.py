@@ -46,10 +46,10 @@ def reference_for(games, seed, **config):
     return DummyVecEnv([lambda seat=seat: seat for seat in seats])
 
 
-@pytest.mark.parametrize("decisions", [False, True])
-def test_every_step_is_that_of_dummy_vec_env(decisions):
+@pytest.mark.parametrize(("decisions", "copy"), [(False, True), (True, True), (False, False)])
+def test_every_step_is_that_of_dummy_vec_env(decisions, copy):
     config = {"decisions": decisions, "max_events": 4, "patience": 9, "render_mode": "rgb_array"}
-    native, reference = envs = SB3VecEnv(3, **config), reference_for(3, seed=7, **config)
+    native, reference = envs = SB3VecEnv(3, copy=copy, **config), reference_for(3, 7, **config)
     native.seed(7)
     for env in envs:
         env.set_options([{"level": 3}] * 2 + [{}] * 2 + [{"lives": 1, "stars": 0}] * 2)
@@ -71,6 +71,32 @@ def test_every_step_is_that_of_dummy_vec_env(decisions):
             endings.add(info.get("TimeLimit.truncated"))
     assert endings == {None, False, True}
     np.testing.assert_equal(native.render(), reference.render())
+
+
+@pytest.mark.parametrize("copy", [True, False])
+def test_a_step_neither_changes_the_last_observations_nor_repeats_a_wrappers_note(copy):
+    env = SB3VecEnv(2, copy=copy)
+    env.reset()
+    seen, _, _, infos = env.step(np.zeros(4, int))
+    infos[1]["note"], kept = "a wrapper's", seen.copy()
+    assert env.step(np.zeros(4, int))[3] == [{}] * 4
+    np.testing.assert_equal(seen, kept)
+
+
+def test_infos_are_new_objects_by_default():
+    env = SB3VecEnv(2)
+    env.reset()
+    infos = [info for _ in range(2) for info in env.step(np.zeros(4, int))[3]]
+    assert len(set(map(id, infos))) == 8
+
+
+def test_reset_infos_follow_a_change_of_settings():
+    env = SB3VecEnv(1, max_cycles=1)
+    env.reset()
+    for level in (1, 5):
+        env.batch.change(first_level=level)
+        env.step(np.zeros(2, int))
+        assert [info["level"] for info in env.reset_infos] == [level] * 2
 
 
 def test_attributes_and_methods_are_per_seat():

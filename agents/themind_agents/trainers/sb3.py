@@ -33,7 +33,9 @@ class SB3Trainer(Trainer):
     def build(self) -> None:
         game, settings = self.game, self.settings
         waits = min(settings.waits, game.patience + 1) if settings.decisions else None
-        env = SB3VecEnv(settings.games, waits, decisions=settings.decisions, **dict(game))
+        env = SB3VecEnv(
+            settings.games, waits, copy=False, decisions=settings.decisions, **dict(game)
+        )
         recurrent = settings.algorithm == "recurrent"
         shape: dict[str, Any] = {"net_arch": [settings.hidden] * 2}
         if recurrent:
