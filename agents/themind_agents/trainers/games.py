@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from themind import MAX_PLAYERS, STATE, Array, BatchEnv, Settings
+from themind import MAX_PLAYERS, OBSERVATION, Array, BatchEnv, Settings
 from themind._plumbing.by_name import by_name, fill_by_name
+from themind.batch import Step
 from themind_agents.policy import Policy, is_trusted
 from themind_agents.pool import Pool
 from themind_agents.team import seated
@@ -24,6 +25,12 @@ class Outcome(NamedTuple):
     final_states: Array  # of the truncated games
 
 
+class _Batch(NamedTuple):
+    games: int
+    rules: Settings
+    learners: int  # seats of the learner at each table
+
+
 class Games:
     """Decision games. `observations` has a row for each seat of the learner, game after game.
 
@@ -38,14 +45,15 @@ class Games:
         self.pool = _TablePool(partners, settings.alike_share) if partners else None
         batches = _batches(game, settings, self.pool)
         self.envs = [
-            BatchEnv(n, decisions=True, final_state=True, **dict(rules)) for n, rules, _ in batches
+            BatchEnv(batch.games, decisions=True, copy=False, final_state=True, **dict(batch.rules))
+            for batch in batches
         ]
         self._last_levels = [env.settings.last_level for env in self.envs]
         sizes = [env.games for env in self.envs]
-        self._cuts = np.cumsum(sizes)[:-1]
+        self._learners = [batch.learners for batch in batches]
 
         self.players = np.repeat([env.players for env in self.envs], sizes)
-        self.learners = np.repeat([learners for _, _, learners in batches], sizes)
+        self.learners = np.repeat(self._learners, sizes)
         self.clocks = np.repeat([_clocks(env.settings) for env in self.envs], sizes, axis=0)
         self.patience = np.repeat([env.settings.patience for env in self.envs], sizes)
         # Seats of all players, game after game.
@@ -82,18 +90,10 @@ class Games:
         self.decisions.reshape(-1, 2)[self._places] = chosen
 
         parts = zip(self.envs, np.split(chosen, self._seat_cuts), strict=True)
-        seen, *outcome, infos = zip(
-            *(env.step(part.reshape(env.games, -1, 2)) for env, part in parts), strict=True
-        )
-        self._look(seen)
-        rewards, terminated, truncated = map(np.concatenate, outcome)
-        finals, states = [self._seen[:0]], [np.empty((0, STATE.size), np.float32)]
-        if truncated.any():
-            for cut, info, first in zip(outcome[2], infos, [0, *self._cuts], strict=True):
-                rows = cut[info["final_games"]]
-                finals += [*info["final_obs"][rows, : self.learners[first]]]
-                states.append(info["final_state"][rows])
-        return Outcome(rewards, terminated, truncated, *map(np.concatenate, (finals, states)))
+        steps = [env.step(part.reshape(env.games, -1, 2)) for env, part in parts]
+        self._look([observations for observations, *_ in steps])
+        outcomes = map(_outcome, steps, self._learners)
+        return Outcome(*map(np.concatenate, zip(*outcomes, strict=True)))
 
     def _look(self, observations: Sequence[Array]) -> None:
         self._seen = np.concatenate([seen.reshape(-1, seen.shape[-1]) for seen in observations])
@@ -150,10 +150,14 @@ class _TablePool(Pool):
         return [rows[self.seat_of[rows] == seat] for seat in np.unique(self.seat_of[rows])]
 
 
-def _batches(
-    game: Settings, settings: GamesSettings, pool: Pool | None
-) -> list[tuple[int, Settings, int]]:
-    """(games, rules, seats of the learner) for each batch."""
+def _outcome(step: Step, learners: int) -> Outcome:
+    _, rewards, terminated, truncated, info = step
+    cut_off = truncated[info["final_games"]].nonzero()[0]
+    finals = info["final_obs"][cut_off, :learners].reshape(-1, OBSERVATION.size)
+    return Outcome(rewards, terminated, truncated, finals, info["final_state"][cut_off])
+
+
+def _batches(game: Settings, settings: GamesSettings, pool: Pool | None) -> list[_Batch]:
     plans = []
     for part in settings.parts:
         rules = part.game(game)
@@ -172,7 +176,9 @@ def _batches(
     sizes = np.diff(ends.round().astype(int), prepend=0).tolist()
     if not all(sizes):
         raise ValueError(f"{settings.games} games are too few to give each part of the mix one")
-    return [(n, rules, learners) for n, (_, rules, learners) in zip(sizes, plans, strict=True)]
+    return [
+        _Batch(n, rules, learners) for n, (_, rules, learners) in zip(sizes, plans, strict=True)
+    ]
 
 
 def _clocks(rules: Settings) -> Array:
