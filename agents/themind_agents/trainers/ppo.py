@@ -62,7 +62,7 @@ class PPO(Trainer):
         # A central critic values each game once. An independent one values each seat.
         self.judged = (self.seat_of == 0) | (not self.central)
         self.minibatches = [self._minibatch(first) for first in range(s.minibatches)]
-        bfloat16 = torch.cpu.get_capabilities().get("avx512_bf16") or self.device.type == "cuda"
+        bfloat16 = self.device.type == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16")
         self.mixed = s.precision == "mixed" and bool(bfloat16)
 
     def _minibatch(self, first: int) -> Minibatch:
@@ -119,7 +119,8 @@ class PPO(Trainer):
             ended = torch.from_numpy(mask).to(self.device)
             features = features[self.judged[ended[self.game_of]]]
             next_values[step, ended[games]] = self._values(features, states)
-        rewards, terminated, truncated = (field[:, games] for field in tables[2:])
+        rewards = tables.rewards[:, games]
+        terminated, truncated = tables.terminated[:, games], tables.truncated[:, games]
         s = self.settings
         advantages = objective.advantages(
             rewards, values, next_values, terminated, truncated, s.gamma, s.gae_lambda
