@@ -8,7 +8,7 @@ from themind_agents import Counting, Style
 from themind_agents.expert import Expert, Sacrifice, setting_key, tuned
 from themind_agents.partners import TEST_PARTNERS, TRAINING_STYLES
 from themind_experiments.evaluation import evaluate
-from themind_experiments.tuning import Effort, search
+from themind_experiments.training.tuning import Effort, search
 
 LADDER = ["counter", "sync", "expert"]
 EVERY_KIND = [

@@ -70,7 +70,7 @@ def benchmark_command(
 @click.option("--signals/--no-signals", default=None, help="Only that half of the settings.")
 def tune_command(agent: str, generations: int, games: int, signals: bool | None) -> None:
     """Search for a script's numbers, and print them as JSON."""
-    from themind_experiments.tuning import Effort, tune
+    from themind_experiments.training.tuning import Effort, tune
 
     found = dict(tune(agent, Effort(generations, games), signals))
     click.echo(json.dumps({agent: found}, indent=1))
