@@ -79,7 +79,7 @@ def test_a_table_that_cannot_be_seated_is_refused(make, config, message):
         make(IDS[0], **config)
 
 
-@pytest.mark.parametrize(("name", "waits"), zip(IDS, (0, 11), strict=True))
+@pytest.mark.parametrize(("name", "waits"), [*zip(IDS, (0, 11), strict=True)])
 def test_every_mask_is_the_actions_and_then_the_waits(name, waits):
     config, expected = {"max_signals": 0, "patience": 10}, [1, 1, 0, 0] + [1] * waits
     env, vector = gymnasium.make(name, **config), gymnasium.make_vec(name, 2, **config)

@@ -21,7 +21,7 @@ STATE = ("pace", "density")
 
 
 class Improvisers(Policy):
-    name, decisions = "improvisers", True
+    name, decisions, raw = "improvisers", True, False
 
     def memory(self, seats: int) -> Array:
         return np.zeros(seats, [(name, "f4") for name in (*TRAITS, *STATE)])
