@@ -4,7 +4,6 @@ from copy import deepcopy
 from typing import Any
 
 import numpy as np
-import torch
 from gymnasium.spaces import MultiDiscrete
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
@@ -12,6 +11,7 @@ from themind import OBSERVATION, Array, Settings
 from themind.kernels import from_log
 from themind.sb3 import wait_grid, with_waits
 from themind_agents.policy import Policy, is_new_game, legal_actions
+from themind_agents.seeding import seeded
 
 
 class SB3Policy(Policy):
@@ -48,8 +48,7 @@ class SB3Policy(Policy):
         if isinstance(self.network, MaskableActorCriticPolicy):
             legal = legal_actions(observations)[:, : self._actions]
             extras["action_masks"] = with_waits(legal, self._waits)
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(int(rng.integers(2**62)))
+        with seeded(int(rng.integers(2**62)), self.network.device):
             seen = self.normalizer.normalize_obs(observations) if self.normalizer else observations
             actions, state = self.network.predict(seen, deterministic=self.decisions, **extras)
         if memory.size:

@@ -12,6 +12,7 @@ from torch import nn
 from themind import Array, Settings
 from themind._plumbing.by_name import by_name, fill_by_name
 from themind_agents.policy import Policy
+from themind_agents.seeding import seeded
 from themind_agents.trainers.games import Games
 from themind_agents.trainers.settings import GamesSettings, TrainerSettings
 from themind_agents.weights import Stored, nest, unnest
@@ -50,7 +51,7 @@ class Trainer(ABC):
         self.arrays: dict[str, Array] = {}  # such as memories or a replay buffer
         if isinstance(settings, GamesSettings):
             self.games = Games(game, settings, seed, partners)
-        with seeded(seed):
+        with seeded(seed, self.device):
             self.build()
 
     @abstractmethod
@@ -83,7 +84,7 @@ class Trainer(ABC):
     def update(self, progress: float) -> dict[str, float]:
         if self._redeals and self.at_rest:
             self.games.deal()
-        with seeded(int(self.rng.integers(2**62))):
+        with seeded(int(self.rng.integers(2**62)), self.device):
             metrics = self.learn(progress)
         if not all(weights.isfinite().all() for weights in self.networks.parameters()):
             raise Diverged
@@ -105,7 +106,7 @@ class Trainer(ABC):
         """The agent as it would be once stored: with dropout off, for instance."""
         self.actor.eval()
         try:
-            with seeded(self.seed):
+            with seeded(self.seed, self.device):
                 yield self.policy()
         finally:
             self.actor.train()
@@ -148,14 +149,6 @@ class Trainer(ABC):
                 self.games.restore(snapshot)
             elif self.games.storable:  # a migrated checkpoint
                 self.games.deal()
-
-
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Seed torch for a while, and leave the caller's random numbers as they were."""
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed)
-        yield
 
 
 def arrays_of(tensors: Mapping[str, Any]) -> dict[str, Array]:
