@@ -35,6 +35,13 @@ def test_a_failure_stops_no_other_trial_and_a_rerun_skips_what_is_done():
         sweep(grid, "out", ["ppo.gamma=0.5"])
 
 
+def test_someone_elses_results_are_not_overwritten():
+    Path("results.csv").write_text("trial,score\n1,0.5\n")
+    with pytest.raises(ValueError, match="would be lost"):
+        sweep(write_sweep(), ".")
+    assert Path("results.csv").read_text() == "trial,score\n1,0.5\n"
+
+
 def test_a_worker_needs_none_of_the_drivers_files():
     partner = Path(shutil.copytree(DATA / "run-format-1", "partner")).resolve()
     [trial] = plan(write_sweep(), None, [f"ppo.partners={partner}"])

@@ -23,6 +23,7 @@ from themind_experiments.typed import as_changes, blaming, find, read_yaml, ship
 
 SWEEPS = Path(__file__).parent / "sweeps"
 MAX_TRIALS = 10_000
+SCORES = ("win_rate", "levels_mean", "mistakes_mean")
 
 
 class Sweep(Versioned):
@@ -50,7 +51,7 @@ class Trial:
         scores = self.run.evaluation() if self.run.finished else {}
         return (
             {"trial": self.run.path.name, **self.point, "seed": self.config.seed}
-            | {key: scores.get(key) for key in ("win_rate", "levels_mean", "mistakes_mean")}
+            | {key: scores.get(key) for key in SCORES}
             | {"error": self.error}
         )
 
@@ -110,6 +111,9 @@ def run_trials(
     if ray:
         require("ray")
     home = Run(trials[0].run.path.parent)
+    results = home.path / "results.csv"
+    if results.exists() and SCORES[-1].encode() not in results.read_bytes():
+        raise ValueError(f"{results} is not a sweep's, and would be lost; choose another --out")
     home.path.mkdir(parents=True, exist_ok=True)
     with home.locked():
         # Read once, so that all trials meet the same partners.
@@ -121,7 +125,7 @@ def run_trials(
             for index, error in workers.on_ray(work, ray) if ray else workers.locally(work, jobs):
                 waiting[index].error = error
                 announce(waiting[index])
-        write_atomically(home.path / "results.csv", to_csv([trial.row() for trial in trials]))
+        write_atomically(results, to_csv([trial.row() for trial in trials]))
     return trials
 
 
