@@ -12,7 +12,7 @@ from themind.events import Event
 from themind.replay import Replay
 
 # A saved replay ends with its list of events. Those added later get a line each.
-_END, _NEXT = b"]}", b",\n"
+_BEGINNING, _END, _NEXT = b'{"stamp"', b"]}", b",\n"
 
 
 def append_events(path: Path, events: Sequence[Event]) -> None:
@@ -32,13 +32,26 @@ def sync(path: Path) -> None:
         os.fsync(file.fileno())
 
 
+def load_so_far(path: str | Path) -> Replay:
+    """Load a replay whose game may not have ended, and leave the file as it is."""
+    return Replay.parse(_untorn(Path(path).read_bytes()), path)
+
+
 def reopen(path: Path) -> Replay:
-    """Load a replay to go on with it. A power cut may have torn its last line, which is dropped."""
+    """Load a replay to go on with it."""
+    content = path.read_bytes()
+    replay = Replay.parse(whole := _untorn(content), path)
+    if whole != content:
+        write_atomically(path, whole)
+    return replay
+
+
+def _untorn(content: bytes) -> bytes:
+    """A power cut may have torn the last line, which is then dropped."""
+    kept, added, _ = content.rpartition(_NEXT)
     try:
-        return Replay.load(path)
+        json.loads(content)
     except ValueError:
-        content = path.read_bytes()
-        if content.endswith(_END) or _NEXT not in content:
-            raise
-    write_atomically(path, content.rpartition(_NEXT)[0] + _END)
-    return Replay.load(path)
+        if added and content.startswith(_BEGINNING) and not content.endswith(_END):
+            return kept + _END
+    return content

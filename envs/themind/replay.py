@@ -27,8 +27,13 @@ class Replay(Checked):
 
     @classmethod
     def load(cls, path: str | Path) -> "Replay":
+        return cls.parse(Path(path).read_bytes(), path)
+
+    @classmethod
+    def parse(cls, content: bytes, path: str | Path) -> "Replay":
+        """`path` is for the error messages."""
         try:
-            stored = json.loads(Path(path).read_bytes())
+            stored = json.loads(content)
         except ValueError as error:
             raise ValueError(f"{path} is cut short or is not a replay: {error}") from None
         check_stamp(stored.pop("stamp", None) if isinstance(stored, dict) else None, "replay", path)

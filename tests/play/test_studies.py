@@ -9,8 +9,10 @@ import pytest
 from click.testing import CliRunner
 from play_support import PATIENCE, QUICK, hall
 
+from themind.live_replay import append_events, load_so_far
 from themind_agents import Counting, Style
-from themind_experiments.cli.playing import study_command
+from themind_experiments.cli.playing import fit_command, study_command
+from themind_experiments.cli.scoring import watch_command
 from themind_experiments.play.limits import Limits
 from themind_experiments.play.lineup import line_up
 from themind_experiments.study import Study, StudyFolder, export, load_study
@@ -141,6 +143,24 @@ async def test_a_restart_resumes_in_mid_game_with_the_agents_memory(tmp_path):
     [game] = rows(tmp_path, "games")
     assert (game["ending"], game["pauses"]) == ("unfinished", "1")
     assert [event["card"] for event in rows(tmp_path, "events")] == ["", "2", "9", "50"]
+
+    [replay] = tmp_path.glob("games/*.json")
+    replay.write_bytes(torn := replay.read_bytes()[:-40])  # as by a power cut
+    export(tmp_path)
+    assert [event["card"] for event in rows(tmp_path, "events")] == ["", "2", "9"]
+    for command, path in ((fit_command, tmp_path), (watch_command, replay)):
+        assert CliRunner().invoke(command, [str(path)]).exit_code == 0
+    assert replay.read_bytes() == torn
+
+
+def test_a_finished_game_that_is_cut_short_is_not_exported_with_a_lower_score(tmp_path):
+    rehearse(small(), tmp_path, {"simulated": "counter"})
+    replay = min(tmp_path.glob("games/*.json"))
+    append_events(replay, events := load_so_far(replay).events[-1:])
+    replay.write_bytes(replay.read_bytes()[:-40])
+    assert load_so_far(replay).events[-1:] == events
+    with pytest.raises(ValueError, match="cut short"):
+        export(tmp_path)
 
 
 @pytest.mark.parametrize("size", [2, 3, 4, 5])

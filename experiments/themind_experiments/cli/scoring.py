@@ -90,7 +90,7 @@ def watch_command(
     **game: Any,
 ) -> None:
     """Show one game."""
-    from themind import Replay
+    from themind.live_replay import load_so_far
     from themind_experiments import watching
 
     _check_outputs(gif, save)
@@ -104,7 +104,7 @@ def watch_command(
     if replayed:
         if game_settings(**game):
             raise ValueError(f"{agents[0]} has been played, so its settings cannot change")
-        replay = Replay.load(agents[0])
+        replay = load_so_far(agents[0])
     else:
         team, settings = team_and_settings(agents, **game)
         replay = watching.record(team, seed, **settings)

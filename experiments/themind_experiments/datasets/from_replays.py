@@ -23,6 +23,7 @@ from themind import (
     Settings,
 )
 from themind.events import Event, Table
+from themind.live_replay import load_so_far
 from themind.settings import MAX_PATIENCE
 from themind_experiments.arguments import listed
 from themind_experiments.datasets.storage import Game, write
@@ -76,7 +77,7 @@ def _read(paths: Iterable[str | Path]) -> Iterator[tuple[Path, Replay]]:
             if file.resolve() in done:
                 continue
             try:
-                replay = Replay.load(file)
+                replay = load_so_far(file)
             except ValueError:
                 if file == path or is_replay(file):
                     raise

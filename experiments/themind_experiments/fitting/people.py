@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from themind import Replay
+from themind.live_replay import load_so_far
 from themind_agents.scripted.fitted import save_fitted
 from themind_experiments.fitting.estimate import FEWEST_PLAYED, Fit, fit_waits
 from themind_experiments.fitting.waits import GUEST, Wait, waits_of
@@ -22,7 +22,7 @@ def fit_people(*sources: str | Path) -> dict[str, Fit | None]:
     """By name or participant id. A source is a replay, a folder of them, or a study's folder."""
     waits: dict[str, list[Wait]] = defaultdict(list)
     for path in sorted({path.resolve() for source in sources for path in _replays(Path(source))}):
-        replay = Replay.load(path)
+        replay = load_so_far(path)
         for seat, name in enumerate(replay.agents):
             if name.startswith(GUEST):
                 waits[name.removeprefix(GUEST)] += waits_of(replay, seat)

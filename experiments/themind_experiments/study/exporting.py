@@ -7,6 +7,7 @@ from typing import Any
 from themind import Replay
 from themind._plumbing.files import write_atomically
 from themind.live import SECONDS_PER_COUNT
+from themind.live_replay import load_so_far
 from themind_experiments.play.review import score
 from themind_experiments.spreadsheet import columns_to_csv
 from themind_experiments.study.folder import Participant, StudyFolder
@@ -50,7 +51,7 @@ def _rows(folder: StudyFolder, participant: Participant) -> Iterator[tuple[str, 
     for place, game in enumerate(participant.games):
         if not (path := folder.replay_path(participant, place)).exists():
             continue
-        replay = Replay.load(path)
+        replay = Replay.load(path) if game.ending else load_so_far(path)
         which = {"condition": game.condition, "game": place + 1}
         about = {
             "block": order.index(game.condition) + 1,
