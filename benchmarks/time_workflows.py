@@ -79,7 +79,7 @@ def outside_agents() -> None:
 
 
 def recording() -> None:
-    heading("Recording datasets", "Source", "Games", "Steps/s")
+    heading("Recording datasets", "Source", "Games", "Steps/s", "Episodes/s")
     with TemporaryDirectory() as folder, patch.dict(os.environ, MINARI_DATASETS_PATH=folder):
         for seed in range(20):
             watching.record("expert", seed).save(Path(folder, f"{seed}.json"))
@@ -90,7 +90,9 @@ def recording() -> None:
             ("`random`, on ticks", 200, partial(datasets.record, "random", games=200)),
         ):
             start = time.perf_counter()
-            row(source, games, amount(job().total_steps / (time.perf_counter() - start)))
+            dataset, seconds = job(), time.perf_counter() - start
+            totals = (dataset.total_steps, dataset.total_episodes)
+            row(source, games, *(amount(total / seconds) for total in totals))
 
 
 def acting() -> None:

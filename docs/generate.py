@@ -49,7 +49,8 @@ def fields(model: type[BaseModel], *without: type[BaseModel]) -> str:
             if hasattr(rule, end)
         ]
         choices = [c for c in getattr(field.annotation, "__args__", ()) if isinstance(c, str)]
-        allowed = ", ".join(choices) or " to ".join(ends)
+        open_ended = len(ends) == 1 and any(hasattr(rule, "ge") for rule in field.metadata)
+        allowed = ", ".join(choices) or " to ".join(ends) + " or more" * open_ended
         rows.append([f"`{name}`", f"`{field.default}`" * plain, allowed, field.description])
     return table("Key Default Range Meaning", rows)
 
