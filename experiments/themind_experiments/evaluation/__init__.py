@@ -1,5 +1,6 @@
 """Playing games, and scoring them."""
 
+from themind_experiments.evaluation.comparing import Comparison, compare
 from themind_experiments.evaluation.scoring import MISTAKE_COST, Evaluation, evaluate
 from themind_experiments.evaluation.tally import Tally, cleanly_cleared
 from themind_experiments.evaluation.teams import (
@@ -14,9 +15,11 @@ from themind_experiments.evaluation.teams import (
 __all__ = [
     "MISTAKE_COST",
     "PUBLISHED",
+    "Comparison",
     "Evaluation",
     "Tally",
     "cleanly_cleared",
+    "compare",
     "default_games",
     "evaluate",
     "home_of",

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,7 @@ Z = 1.959964
 FEW_SAMPLES_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}  # by degrees of freedom
 LUCKY_GAME = 0.4  # the weight of a game that beats all that were seen
 ROUNDING = 1e-9
+_NOT_SCORES = "this takes a score for each game, not a summary; for two agents, use `compare`"
 
 
 class Estimate(NamedTuple):
@@ -58,7 +59,7 @@ def mean_of_tally(tally: ArrayLike) -> Estimate:
 
 def mean_of(scores: ArrayLike, most: float = math.inf) -> Estimate:
     """The mean of scores from 0 to `most`: one for each deal, or a row of them for each seed."""
-    table = np.atleast_2d(np.asarray(scores, float))
+    table = _by_seed_and_deal(scores)
     if not table.size or table.mean() < -ROUNDING or table.mean() > most + ROUNDING:
         found = f"ones with a mean of {table.mean():g}" if table.size else "an empty list"
         raise ValueError(f"this takes scores from 0 to {most:g}, not {found}")
@@ -87,7 +88,7 @@ def difference(ours: ArrayLike, theirs: ArrayLike, most: float = math.inf) -> Es
 
     Each arm joins the arms of the two means, less the luck that they share (the MOVER method).
     """
-    our_table, their_table = (np.atleast_2d(np.asarray(side, float)) for side in (ours, theirs))
+    our_table, their_table = _by_seed_and_deal(ours), _by_seed_and_deal(theirs)
     our_deals, their_deals = our_table.mean(axis=0), their_table.mean(axis=0)
     if len(our_deals) != len(their_deals):
         raise ValueError(
@@ -103,6 +104,18 @@ def difference(ours: ArrayLike, theirs: ArrayLike, most: float = math.inf) -> Es
     below, above = np.sqrt(luck + our_seeds**2 + their_seeds**2).tolist()
     value = float(our_deals.mean() - their_deals.mean())
     return Estimate(value, value - below, value + above).within(-most, most)
+
+
+def _by_seed_and_deal(scores: Any) -> np.ndarray:
+    """An `Estimate` would pass for three games, and give the right mean with a wrong interval."""
+    rows = scores if isinstance(scores, list | tuple) else ()
+    table = np.atleast_2d(np.asarray(scores))
+    if isinstance(scores, Estimate) or any(isinstance(row, Estimate) for row in rows):
+        raise ValueError(_NOT_SCORES)
+    try:
+        return table.astype(float)
+    except TypeError:
+        raise ValueError(_NOT_SCORES) from None
 
 
 def _mean(values: np.ndarray, counts: np.ndarray) -> Estimate:
