@@ -21,6 +21,7 @@ class Policy(ABC):
     raw: bool | None = None  # plays from observations and learned memory alone; None if unknown
     steps: int | None = None  # game steps that it trained on
     seed: int | None = None  # of its training
+    met_test_partners = False  # in training, which voids its score beside them
     costly = False  # each call takes seconds or money, as a language model's does
     members: Sequence["Policy"] = ()  # the policies that it hands its rows to
     fixed_rows = False  # it must be shown the same rows at every step, even of finished games

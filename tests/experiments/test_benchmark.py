@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 import themind
+from support import TINY_PPO
 from themind_agents import Counting, Style, load_policy
 from themind_agents.partners import FAMILIES, HELD_OUT
 from themind_experiments.benchmark import (
@@ -28,6 +29,7 @@ from themind_experiments.benchmark import (
 from themind_experiments.cli import themind as cli
 from themind_experiments.evaluation import evaluate
 from themind_experiments.evaluation.games import results
+from themind_experiments.training import train
 
 NAMES = ["<b>x</b>", "=1+1", "$a_$ | [red]\x1b[2J"]
 
@@ -76,6 +78,37 @@ def test_every_output_carries_the_version(saved):
     assert set(pd.read_csv(saved / "games.csv")["suite_version"]) == {SUITE_VERSION}
     for name in ("leaderboard.md", "leaderboard.tex", "report.html"):
         assert f"Suite version {SUITE_VERSION}" in (saved / name).read_text()
+
+
+def test_every_report_says_how_many_games_were_played(saved, games, monkeypatch):
+    for name in ("leaderboard.md", "leaderboard.tex", "report.html"):
+        assert "played 10 games in each setting instead" in (saved / name).read_text()
+    monkeypatch.setattr(Cell, "games", 10)
+    assert not tables.caveats(games)
+
+
+@pytest.mark.parametrize("track", ["strangers", "timing"])
+def test_the_leaderboard_is_ranked_by_a_track_that_was_played(games, track):
+    entries = reference.with_stored(entries_of(games[games["track"] == track]))
+    board = tables.leaderboard(entries, 2)
+    scores = [float(row[track.title()].split()[0]) for row in rows(board).values()]
+    assert scores == sorted(scores, reverse=True) and f"Ranked by {track}" in board.note
+
+
+def test_training_on_a_test_partner_marks_the_run_and_those_that_start_from_it(scratch):
+    clean = train("quickstart", "clean", TINY_PPO | {"ppo.partners": ["strangers"]}, True)
+    with pytest.warns(UserWarning, match="test partners"):
+        met = train("quickstart", "met", TINY_PPO | {"ppo.partners": ["Test1-slow"]}, True)
+    with pytest.warns(UserWarning, match="test partners"):
+        heir = train("quickstart", "heir", TINY_PPO | {"init_from": "met"}, True)
+
+    def labels(seeds_of):
+        runs = [clean.path, met.path, heir.path]
+        return [*benchmark(runs, 2, seeds_of, tracks=["timing"], players=[2])["agent"].unique()]
+
+    mark = " (trained on test partners)"
+    assert labels(None) == ["clean", "met" + mark, "heir" + mark]
+    assert labels("method") == ["method" + mark]
 
 
 def test_a_track_alone_scores_as_evaluate_does():
@@ -172,7 +205,7 @@ def test_without_torch_the_scripts_are_played_but_give_no_strangers_score(monkey
     games = benchmark(["eager"], 2, players=[2])
     header = tables.strangers(entries_of(games), 2).header
     assert header == ["Agent", "Counters", "Other scripts", "Novices"]
-    assert "sb3 extra" in tables.caveats(games)[0]
+    assert "sb3 extra" in tables.caveats(games)[1]
 
 
 def test_an_entry_tells_or_declares_its_division():

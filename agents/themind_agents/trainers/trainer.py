@@ -11,7 +11,8 @@ from torch import nn
 
 from themind import Array, Settings
 from themind._plumbing.by_name import by_name, fill_by_name
-from themind_agents.policy import Policy
+from themind_agents.partners import HELD_OUT
+from themind_agents.policy import Policy, with_members
 from themind_agents.seeding import seeded
 from themind_agents.trainers.games import Games
 from themind_agents.trainers.settings import GamesSettings, TrainerSettings
@@ -44,6 +45,7 @@ class Trainer(ABC):
     ) -> None:
         self.game, self.settings, self.seed, self.partners = game, settings, seed, partners
         self.steps = self.earlier_steps = 0  # of games, summed over the batch
+        self.met_test_partners = any(agent.name in HELD_OUT for agent in with_members(partners))
         if settings.device == "cuda" and not torch.cuda.is_available():
             raise ValueError("device is cuda, but torch finds no GPU; use cpu")
         self.device = torch.device(settings.device)
@@ -117,6 +119,7 @@ class Trainer(ABC):
     def start_from(self, stored: Stored) -> None:
         load_arrays(self.actor, stored.arrays)
         self.earlier_steps = stored.facts["steps"] + stored.facts.get("earlier_steps", 0)
+        self.met_test_partners |= bool(stored.facts.get("met_test_partners"))
 
     def checkpoint(self) -> Stored:
         arrays = nest("networks", arrays_of(self.networks.state_dict()))

@@ -33,6 +33,7 @@ MAX_GAMES, MAX_ROWS = 100_000, 20_000_000
 COUNTS_PER_MINUTE = 60 / SECONDS_PER_COUNT
 LEARNERS_NEED = ("torch", "sb3_contrib")
 RAW, BUILT_IN, UNSTATED = "raw", "built-in", "unstated"
+MET_TEST_PARTNERS = " (trained on test partners)"
 _DIVISIONS = {True: RAW, False: BUILT_IN, None: UNSTATED}
 
 
@@ -76,6 +77,8 @@ def benchmark(
 
     names = numbered([printable(policy.name) for policy in policies])  # one may be given twice
     runs = dict(zip(names, policies, strict=True))
+    if seeds_of and any(policy.met_test_partners for policy in policies):
+        seeds_of += MET_TEST_PARTNERS
     facts = {run: _facts(run, policy, seeds_of, division, steps) for run, policy in runs.items()}
     pairings = list(_pairings(runs, facts, cells, games))
     if (rows := sum(pairing.job.games for pairing in pairings)) > MAX_ROWS:
@@ -104,7 +107,9 @@ def _facts(
     if steps is not None and not 0 <= steps < 2**63:
         raise ValueError(f"steps must be a count from 0 up, not {steps}")
     return {
-        "agent": printable(method) if method else run,
+        "agent": printable(method)
+        if method
+        else run + MET_TEST_PARTNERS * policy.met_test_partners,
         "run": run,
         "division": division or _DIVISIONS[policy.raw],
         "steps": policy.steps if steps is None else steps,

@@ -17,6 +17,8 @@ from themind_experiments.evaluation.statistics import Estimate, mean_of
 
 ABOUT = (
     f"Suite version {suite.SUITE_VERSION}, environment version {ENV_VERSION}. "
+    f"The suite has {suite.SELF_PLAY_GAMES:,} games for each setting of self-play, and "
+    f"{suite.PARTNER_GAMES} for each pairing. "
     "± is the longer arm of a 95% interval, over the deals and any training seeds."
 )
 MINUTES = "In brackets, the minutes that a game takes at the table."
@@ -28,6 +30,7 @@ HEADLINES: dict[str, Callable[[Entry, int], Scores | None]] = {
     "Strangers": Entry.strangers,
     "Worst family": Entry.worst_family,
 }
+RANKED_BY = ("Strangers", "Timing", "Conventions", "Cross-play")
 
 
 def every_sheet(entries: list[Entry]) -> list[Sheet]:
@@ -53,13 +56,21 @@ def every_sheet(entries: list[Entry]) -> list[Sheet]:
 
 
 def leaderboard(entries: list[Entry], players: int) -> Sheet:
+    # By the hardest track that the first entry has played.
+    played = [name for name in RANKED_BY if HEADLINES[name](entries[0], players)]
+    ranked_by = (played or RANKED_BY)[0]
+
+    def score(entry: Entry) -> float:
+        scores = HEADLINES[ranked_by](entry, players)
+        return scores.table.mean() if scores else 0
+
     rows = [
         [*_facts(entry), *(_timed(pick(entry, players)) for pick in HEADLINES.values())]
-        for entry in entries
+        for entry in sorted(entries, key=score, reverse=True)
     ]
     note = (
         "Levels cleared: of 24 in timing and conventions, and of 12 in cross-play (with signals) "
-        f"and beside strangers. {MINUTES}"
+        f"and beside strangers. Ranked by {ranked_by.lower()}. {MINUTES}"
     )
     header = ["Agent", "Division", "Steps", "Seeds", *HEADLINES]
     return Sheet(f"Leaderboard, {players} players", note, header, rows, labels=4).filled()
@@ -71,7 +82,7 @@ def differences(entry: Entry, entries: list[Entry]) -> Sheet:
         if other is not entry:
             leads = [_signed(pick(entry, n), pick(other, n)) for pick in HEADLINES.values()]
             rows.append([other.name, str(n), *leads])
-    note = "Levels more than the other entry, compared deal by deal."
+    note = "Levels more than the other entry, compared on the deals that both have played."
     header = ["Against", "Players", *HEADLINES]
     return Sheet(f"{entry.name} against the others", note, header, rows, labels=2).filled()
 
@@ -151,6 +162,10 @@ def every_setting(games: pd.DataFrame) -> Sheet:
 def caveats(games: pd.DataFrame) -> list[str]:
     """What a reader must know before trusting these scores."""
     found = []
+    played = games.groupby(list(Cell._fields))["game"].nunique()
+    if any(count != Cell(*cell).games for cell, count in played.items()):
+        names = ", ".join(games["agent"].unique())
+        found.append(f"{names} played {played.max():,} games in each setting instead.")
     if 0 < games["family"].nunique() < len(FAMILIES):
         found.append("The learned test partners were left out: they need the sb3 extra.")
     totals = games.groupby("agent", sort=False)[["truncated", "unreadable", "replies"]].sum()

@@ -146,5 +146,6 @@ class Loop:
             "seed": config.seed,
             "steps": trainer.steps,
             "earlier_steps": trainer.earlier_steps,
+            "met_test_partners": trainer.met_test_partners,
         }
         weights.write(path, "weights", weights.Stored(trainer.weights(), facts))

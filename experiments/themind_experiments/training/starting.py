@@ -1,5 +1,6 @@
 """Starting a run, and taking one up again."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -54,6 +55,8 @@ def start(
 ) -> Run:
     with _torch_threads(config):
         trainer = make_trainer(config, inputs)
+        if trainer.met_test_partners:
+            warnings.warn("this run meets test partners; the benchmark will say so", stacklevel=3)
         run = Run(out or new_directory(Path("runs"), config.name))
         run.path.mkdir(parents=True, exist_ok=True)
         with run.locked():
