@@ -84,7 +84,7 @@ def test_from_recorded_games_to_a_partner_for_eval(tmp_path):
     assert len(list(tmp_path.glob("partners/*.json"))) == 2
     assert load_policy(fit["file"]).timing.pace == fit["pace"]
     assert evaluate(["counter", fit["file"]], games=8).agents == ["counter", "../Sim"]
-    assert "Cut short" in CliRunner().invoke(fit_command, [str(tmp_path)]).output
+    assert "Overtaken" in CliRunner().invoke(fit_command, [str(tmp_path)]).output
 
 
 def test_a_fitted_partner_draws_its_noise_from_the_given_generator():

@@ -19,6 +19,7 @@ from themind_experiments.study import Study, StudyFolder, export, load_study
 from themind_experiments.study.folder import enrol
 from themind_experiments.study.rehearsal import rehearse
 from themind_experiments.study.visits import StudyVenue
+from themind_experiments.typed import to_yaml
 
 SMALL = {
     "name": "small",
@@ -153,6 +154,25 @@ async def test_a_restart_resumes_in_mid_game_with_the_agents_memory(tmp_path):
     assert replay.read_bytes() == torn
 
 
+def test_people_never_join_a_rehearsal(tmp_path):
+    (design := tmp_path / "small.yaml").write_text(to_yaml(SMALL))
+    rehearse(design, folder := tmp_path / "pilot", {"first": "counter"})
+    assert [row["simulated"] for row in rows(folder, "participants")] == ["True"]
+    with (
+        pytest.raises(ValueError, match="holds a rehearsal"),
+        StudyFolder(folder).held_for(small()),
+    ):
+        pass
+
+
+@pytest.mark.parametrize("source", ["pilot", "pilot/study.yaml"])
+def test_a_study_is_exported_by_its_folder(scratch, source):
+    rehearse(small(), "pilot", {"first": "counter"})
+    (scratch / "pilot/games.csv").unlink()
+    assert CliRunner().invoke(study_command, [source, "--export"]).exit_code == 0
+    assert len(rows(scratch / "pilot", "games")) == 2
+
+
 def test_a_finished_game_that_is_cut_short_is_not_exported_with_a_lower_score(tmp_path):
     rehearse(small(), tmp_path, {"simulated": "counter"})
     replay = min(tmp_path.glob("games/*.json"))
@@ -183,8 +203,9 @@ def test_the_order_of_someone_who_dropped_out_is_given_again():
 
 
 def test_data_are_never_mixed_with_another_studys(tmp_path):
-    rehearse(small(), tmp_path / "study", {"simulated": "counter"})
     folder = StudyFolder(tmp_path / "study")
+    with folder.held_for(small()):
+        folder.save(enrol(small(), [], "p1", "token"))
     with (
         pytest.raises(ValueError, match="consent has changed"),
         folder.held_for(small(consent="!")),

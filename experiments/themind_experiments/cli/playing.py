@@ -72,7 +72,7 @@ def play_command(
 def study_command(
     config: str, out: Path | None, export_only: bool, host: str, port: int, url: str | None
 ) -> None:
-    """Run or resume a study from a YAML file. Try the shipped one: example."""
+    """Run a study from a YAML file, or resume one from its folder. Try the shipped one: example."""
     from themind._plumbing.extras import require
 
     require("play")
@@ -81,8 +81,10 @@ def study_command(
     from themind_experiments.study import StudyFolder, export, load_study
     from themind_experiments.study.visits import StudyVenue
 
-    study = load_study(config)
-    folder = StudyFolder(out or Path("studies", study.name))
+    source = Path(config).expanduser()
+    own = StudyFolder(source.parent if source.name == "study.yaml" else source)
+    study = own.study() if own.begun else load_study(config)
+    folder = StudyFolder(out or (own.path if own.begun else Path("studies", study.name)))
 
     def started(address: str) -> None:
         click.echo(f"Send each participant to {address}?{study.id_parameter}=THEIR_ID")

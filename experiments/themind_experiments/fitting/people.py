@@ -51,7 +51,7 @@ def report(fits: Mapping[str, Fit | None], paths: Mapping[str, Path], as_json: b
         }
         print(json.dumps(facts, indent=2))
         return
-    header = ("Person", "Played", "Cut short", *map(str.title, PARAMETERS), "Partner file")
+    header = ("Player", "Played", "Overtaken", *map(str.title, PARAMETERS), "Partner file")
     rows = [
         [name, str(fit.played), str(fit.cut_short)]
         + [getattr(fit, key).number() for key in PARAMETERS]

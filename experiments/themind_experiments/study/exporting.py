@@ -13,7 +13,7 @@ from themind_experiments.spreadsheet import columns_to_csv
 from themind_experiments.study.folder import Participant, StudyFolder
 
 COLUMNS = {
-    "participants": "participant order started finished code",
+    "participants": "participant order started finished code simulated",
     "games": "participant condition block game partners ending levels_cleared won mistakes "
     "seconds pauses replay",
     "events": "participant condition game event level blind seconds wait_seconds seat kind card "
@@ -46,7 +46,9 @@ def columns_table() -> str:
 
 def _rows(folder: StudyFolder, participant: Participant) -> Iterator[tuple[str, Row]]:
     order = participant.order
-    facts = participant.model_dump(mode="json", include={"started", "finished", "code"})
+    facts = participant.model_dump(
+        mode="json", include={"started", "finished", "code", "simulated"}
+    )
     yield "participants", facts | {"order": " > ".join(order)}
     for place, game in enumerate(participant.games):
         if not (path := folder.replay_path(participant, place)).exists():

@@ -38,6 +38,7 @@ class Participant(BaseModel):
     started: datetime
     finished: datetime | None = None
     introduced: bool = False
+    simulated: bool = False  # an agent stood in for them, in a rehearsal
     answers: dict[str, dict[str, int | str]] = {}  # by condition and question
 
     @property
@@ -71,6 +72,11 @@ class StudyFolder:
         self.path = Path(path)
         self._config = self.path / "study.yaml"
 
+    @property
+    def begun(self) -> bool:
+        """A study.yaml alone may be the organiser's own, which must not be overwritten."""
+        return self._config.exists() and (self.path / "participants").is_dir()
+
     def study(self) -> Study:
         if not self._config.is_file():
             raise ValueError(f"{self.path} is not a study's folder: it has no study.yaml")
@@ -91,9 +97,7 @@ class StudyFolder:
     @contextmanager
     def held_for(self, study: Study) -> Iterator[None]:
         """Start or resume the study here, and keep any other server out meanwhile."""
-        # A study.yaml alone may be the organiser's own, which must not be overwritten.
-        ours = self._config.exists() and (self.path / "participants").is_dir()
-        if not ours and any(self.path.glob("[!.]*")):
+        if not self.begun and any(self.path.glob("[!.]*")):
             raise ValueError(f"{self.path} holds other files; choose another --out")
         self.path.mkdir(parents=True, exist_ok=True)
         try:
@@ -116,6 +120,8 @@ class StudyFolder:
                     f"{key} has changed since people took part; choose another --out, or go on "
                     f"with `themind study {self._config} --out {self.path}`"
                 )
+        if any(participant.simulated for participant in participants):
+            raise ValueError(f"{self.path} holds a rehearsal; for people, choose another --out")
         for participant in participants:
             for place, game in enumerate(participant.games):
                 if not game.ending and (path := self.replay_path(participant, place)).exists():

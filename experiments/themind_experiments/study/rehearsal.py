@@ -16,16 +16,21 @@ from themind_experiments.play.limits import Limits
 from themind_experiments.play.lineup import Deal, Lineup
 from themind_experiments.play.review import score
 from themind_experiments.play.seats import NEVER, AgentSeat
-from themind_experiments.study.config import Study
+from themind_experiments.study.config import Study, load_study
 from themind_experiments.study.exporting import export
 from themind_experiments.study.folder import Participant, StudyFolder, enrol, now
 
 
-def rehearse(study: Study, path: str | Path, stand_ins: Mapping[str, Any], seed: int = 0) -> None:
+def rehearse(
+    study: Study | str | Path, path: str | Path, stand_ins: Mapping[str, Any], seed: int = 0
+) -> None:
     """Fill a new folder as the study would, without waiting. `stand_ins` maps ids to agents.
 
     Their ratings are made up: they scatter around the share of the levels that were cleared.
     """
+    if not isinstance(stand_ins, Mapping):
+        raise ValueError('stand_ins maps ids to agents, as in {"first": "counter"}')
+    study = study if isinstance(study, Study) else load_study(study)
     folder, lineups, rng = StudyFolder(path), study.lineups(), np.random.default_rng(seed)
     if folder.participants():
         raise ValueError(f"{path} already has participants; rehearse in a new folder")
@@ -47,7 +52,7 @@ def rehearse(study: Study, path: str | Path, stand_ins: Mapping[str, Any], seed:
                     for question in study.questions
                     if question.kind == "rating"
                 }
-            participant.finished = now()
+            participant.finished, participant.simulated = now(), True
             folder.save(participant)
     export(path)
 
