@@ -19,6 +19,18 @@ def lines(figure, panel=0):
     return figure.axes[panel].get_lines()
 
 
+def test_a_plot_takes_one_result_or_labelled_ones():
+    result, run = evaluate("counter", 20), DATA / "run-format-1"
+    for figure, label in (
+        (plots.survival(result), "counter"),
+        (plots.survival({"mine": result}), "mine"),
+        (plots.learning_curves(run), str(run)),
+        (plots.learning_curves([run]), str(run)),
+        (plots.wait_against_gap(trace("counter", 60)), "the team"),
+    ):
+        assert [line.get_label() for line in lines(figure)] == [label]
+
+
 def test_survival_and_clean_rates():
     result = evaluate("counter", 200)
     assert list(lines(plots.survival([result]))[0].get_ydata()) == [

@@ -1,7 +1,7 @@
 """Pictures of how agents play."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,12 @@ MEDIANS = "Lines: medians over games. Bands: their 95% intervals."
 FEWEST_GAMES = 6  # the range of fewer holds their median less than 95 times in 100
 SILENCES_PER_POINT = 3
 
+Traces: TypeAlias = Mapping[str, pd.DataFrame] | pd.DataFrame
+
+
+def _labelled(traces: Traces) -> Mapping[str, pd.DataFrame]:
+    return {"the team": traces} if isinstance(traces, pd.DataFrame) else traces
+
 
 def _medians(axes: Axes, by_game: pd.Series, label: str) -> None:
     """Its index is (x, game). The interval runs between two ranks, so it assumes no shape."""
@@ -29,10 +35,10 @@ def _medians(axes: Axes, by_game: pd.Series, label: str) -> None:
 
 
 @styled
-def wait_against_gap(traces: Mapping[str, pd.DataFrame], widest: int = 30) -> Figure:
+def wait_against_gap(traces: Traces, widest: int = 30) -> Figure:
     """The waits chosen for face-up cards."""
     axes = (figure := new_figure()).subplots()
-    for label, trace in traces.items():
+    for label, trace in _labelled(traces).items():
         plays = trace[(trace["action"] == "play") & ~trace["blind"] & (trace["gap"] <= widest)]
         _medians(axes, plays.groupby(["gap", "game"])["wait"].median(), label)
     axes.set_yscale("symlog", linthresh=2, linscale=0.5)
@@ -44,13 +50,13 @@ def wait_against_gap(traces: Mapping[str, pd.DataFrame], widest: int = 30) -> Fi
 
 
 @styled
-def tempo_convergence(traces: Mapping[str, pd.DataFrame], silences: int = 60) -> Figure:
+def tempo_convergence(traces: Traces, silences: int = 60) -> Figure:
     """How much longer the slowest player really waits than the fastest would for the same gap.
 
     A line ends where a tenth of the games have, so trace with `practice=True`.
     """
     axes = (figure := new_figure()).subplots()
-    for label, trace in traces.items():
+    for label, trace in _labelled(traces).items():
         timed = trace[trace["pace"].notna()]
         real = (timed["tempo"] + timed["pace"]).groupby([timed["silence"], timed["game"]])
         apart = np.expm1(real.max() - real.min())[real.count() > 1].rename("apart").reset_index()

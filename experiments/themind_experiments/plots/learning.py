@@ -23,6 +23,8 @@ from themind_experiments.training.run import Run
 
 SCORES = ("levels_mean", "win_rate")  # the metrics that depend on the deals of a check
 
+Runs = str | Path | Iterable[str | Path]
+
 
 class Curve(NamedTuple):
     x: Array
@@ -34,11 +36,16 @@ class Curve(NamedTuple):
 
 @styled
 def learning_curves(
-    runs: Mapping[str, str | Path | Iterable[str | Path]],
+    runs: Mapping[str, Runs] | Runs,
     metric: str = "levels_mean",
     x: str = "steps",
 ) -> Figure:
-    """For each label, the mean over its runs, which should be seeds of one config."""
+    """For each label, the mean over its runs, which should be seeds of one config.
+
+    Without labels, each run is a line of its own.
+    """
+    if not isinstance(runs, Mapping):
+        runs = {str(path): path for path in listed(runs)}
     axes = (figure := new_figure()).subplots()
     most_levels = 0
     seed_counts: set[int] = set()

@@ -1,6 +1,7 @@
 """Pictures of evaluations."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -12,6 +13,15 @@ from themind._plumbing.validation import choose
 from themind_experiments.evaluation import Evaluation
 from themind_experiments.plots.style import band, finish, new_figure, styled
 from themind_experiments.printable import numbered
+
+Evaluations = Evaluation | Sequence[Evaluation] | Mapping[str, Evaluation]
+
+
+def _listed(given: Evaluations) -> Sequence[Evaluation]:
+    """A label stands in for the team's name."""
+    if isinstance(given, Mapping):
+        return [replace(result, agents=[label]) for label, result in given.items()]
+    return [given] if isinstance(given, Evaluation) else given
 
 
 def _note(counts: Sequence[int], kind: str = "games") -> str:
@@ -55,8 +65,9 @@ def _levels_axis(axes: Axes, levels: Sequence[tuple[int, bool]]) -> None:
 
 
 @styled
-def survival(evaluations: Sequence[Evaluation]) -> Figure:
+def survival(evaluations: Evaluations) -> Figure:
     """The chance to get past each level. The evaluations should share a mode."""
+    evaluations = _listed(evaluations)
     axes = (figure := new_figure()).subplots()
     labels, levels = numbered(_labels(evaluations)), evaluations[0].settings.levels
     for result, label in zip(evaluations, labels, strict=True):
@@ -69,8 +80,9 @@ def survival(evaluations: Sequence[Evaluation]) -> Figure:
 
 
 @styled
-def clean_rate(evaluations: Sequence[Evaluation]) -> Figure:
+def clean_rate(evaluations: Evaluations) -> Figure:
     """The chance to clear each level without a mistake, normal beside blind."""
+    evaluations = _listed(evaluations)
     figure, labels = new_figure(9), numbered(_labels(evaluations))
     if not all(result.practice_games for result in evaluations):
         raise ValueError("clean rates come from practice games; evaluate with practice_games > 0")
@@ -86,9 +98,10 @@ def clean_rate(evaluations: Sequence[Evaluation]) -> Figure:
 
 
 @styled
-def score_against_noise(evaluations: Sequence[Evaluation], noise: str = "weber") -> Figure:
+def score_against_noise(evaluations: Evaluations, noise: str = "weber") -> Figure:
     """Levels cleared against one of the clock's four numbers. Evaluations share a line only if
     they agree in their team and in every other setting."""
+    evaluations = _listed(evaluations)
     noise = choose("noise", noise, Clock.model_fields)
     axes = (figure := new_figure()).subplots()
     lines: dict[str, list[Evaluation]] = {}
