@@ -8,7 +8,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from themind._plumbing.validation import suggest
+from themind._plumbing.validation import likely_meant, suggest
 from themind_agents import weights
 from themind_agents.adapters.copies import is_sb3_model
 from themind_agents.adapters.language import LanguageModel, endpoint
@@ -46,7 +46,8 @@ def load_policy(agent: Any) -> Policy:
         return built_in(name) if name in names() else _registered(name)
     if path.is_dir():
         if not (path / BEST).exists():
-            raise ValueError(f"{path} is not a run directory: it has no {BEST}")
+            advice = f"; for the runs in it, write {path}/*/" * any(path.glob(f"*/{BEST}"))
+            raise ValueError(f"{path} is not a run directory: it has no {BEST}{advice}")
         policy = load_stored(path / BEST, path.resolve().name)
         if not (path / EVALUATION).exists():
             steps = weights.read(path / BEST, "weights").facts.get("steps")
@@ -56,9 +57,20 @@ def load_policy(agent: Any) -> Policy:
         return load_stored(path, f"{path.resolve().parent.name}/{path.stem}")
     if IMPORT_PATH.fullmatch(str(agent)):
         return _imported(str(agent))
-    raise ValueError(
-        f"there is no agent or run {str(agent)!r}; {suggest(agent, names() + AGENTS.names())}"
-    )
+    raise ValueError(f"there is no agent or run {str(agent)!r}; {advice_for(str(agent))}")
+
+
+def advice_for(unknown: str) -> str:
+    """The agent, run or import path that may have been meant."""
+    path, known = Path(unknown).expanduser(), names() + AGENTS.names()
+    folder = path.parent if len(path.parts) > 1 else Path("runs")
+    runs = {best.parent.name: best.parent for best in folder.glob(f"*/{BEST}")}
+    module, _, attribute = unknown.rpartition(".")
+    if module and Path(f"{module}.py").is_file():
+        return f"did you mean '{module}:{attribute}'?"
+    if not likely_meant(unknown, known) and (run := likely_meant(path.name, runs)):
+        return f"did you mean '{runs[run]}'?"
+    return suggest(unknown, known) if likely_meant(unknown, known) else "see `themind list`"
 
 
 def load_policies(agents: Iterable[Any]) -> list[Policy]:
@@ -103,8 +115,9 @@ def _wrap(agent: Any, name: str) -> Policy:
         return agent
     if type(owner := getattr(agent, "__self__", agent)) is Agent:  # or its `act` or `decide`
         return owner.policy
-    if is_sb3_model(agent):
+    model = owner if name == "predict" else agent
+    if is_sb3_model(model):
         from themind_agents.adapters.sb3 import from_model
 
-        return from_model(agent, name)
+        return from_model(model, name if model is agent else type(model).__name__)
     return from_user(agent, name)

@@ -43,7 +43,10 @@ class Team:
             seen = observations[:, seats].reshape(len(memory), -1)
             if not isinstance(policy, OnTicks):  # which copies only the rows that it needs
                 seen = np.ascontiguousarray(seen) if policy.trusted else seen.copy()
-            parts.append(policy.act(seen, memory, self.rng).reshape(self._shape))
+            answers = policy.act(seen, memory, self.rng)
+            if not policy.trusted:
+                _check_shape(policy, answers, len(memory))
+            parts.append(answers.reshape(self._shape))
         return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
 
     def keep(self, games: Array) -> None:
@@ -60,11 +63,19 @@ class Team:
         return (games[:, None] * self._width + np.arange(self._width)).ravel()
 
 
+def _check_shape(policy: Policy, answers: Array, seats: int) -> None:
+    if np.size(answers) != seats * (1 + policy.decisions):
+        raise ValueError(
+            f"{policy.name} gave shape {np.shape(answers)} for {seats} seats; a Policy gives one "
+            "action for each or, if it sets `decisions = True`, an action and a count to wait"
+        )
+
+
 def seated(policies: Sequence[Policy], settings: Settings, first_seat: int = 0) -> Settings:
     """Check that the policies fit the game, and give a seat its policy's own clock, if any."""
     if first_seat + len(policies) != settings.players:
-        wanted = settings.players - first_seat
-        raise ValueError(f"there are {len(policies)} agents for {wanted} seats")
+        seats = first_seat + len(policies)
+        raise ValueError(f"these agents fill a table of {seats}, but players is {settings.players}")
     clocks = settings.clocks
     for seat, policy in enumerate(policies, first_seat):
         policy.check(settings)

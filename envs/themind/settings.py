@@ -110,6 +110,10 @@ class Settings(Checked):
             raise ValueError(no_value("clock"))
         return values
 
+    @classmethod
+    def advice(cls, key: object) -> str:
+        return f"did you mean 'clock.{key}'?" if key in Clock.model_fields else super().advice(key)
+
     @field_validator("clock")
     @classmethod
     def _clocks(cls, clock: Any) -> Any:

@@ -55,7 +55,7 @@ def test_memory_does_not_grow_with_the_games():
 def test_agents_on_ticks_and_on_decisions_share_a_table():
     result = evaluate(["expert", "random", "counter"], 20)
     assert (result.settings.players, result.name) == (3, "expert + random + counter")
-    with pytest.raises(ValueError, match="2 agents for 3 seats"):
+    with pytest.raises(ValueError, match="table of 2, but players is 3"):
         evaluate(["expert", "counter"], 20, players=3)
 
 

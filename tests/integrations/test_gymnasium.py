@@ -70,7 +70,7 @@ def test_an_unknown_keyword_is_refused_as_python_would(make):
     ("config", "message"),
     [
         ({"seat": 2}, "seat must be from 0 to 1"),
-        ({"partners": ["sync", "sync"]}, "2 agents for 1 seats"),
+        ({"partners": ["sync", "sync"]}, "table of 3, but players is 2"),
         ({"seat": "random", "partners": Always(0, themind.Clock())}, "needs a fixed seat"),
     ],
 )

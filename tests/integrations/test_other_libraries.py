@@ -1,5 +1,7 @@
 """Each example runs briefly against its real library, and the data that it gathered is checked."""
 
+import logging
+
 import gymnasium
 import pytest
 
@@ -26,6 +28,7 @@ def test_torchrl(form, monkeypatch):
 def test_skrl(form):
     import with_skrl
 
+    logging.getLogger("skrl").disabled = True  # it logs at exit, when pytest has closed its stream
     team = with_skrl.train(1000, **FORMS[form])
     first, second = (
         {

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from themind import OBSERVATION, PLAY, Array
+from themind import ACTIONS, OBSERVATION, PLAY, Array
 from themind_agents.networks.network import Network, Output
 from themind_agents.policy import Policy, is_new_game, joined, legal_actions
 
@@ -58,6 +58,8 @@ class NetworkPolicy(Policy):
             for array in (is_new_game(observations), memory["state"].copy(), forbidden)
         )
         output: Output = self.network.act(features[None], new_game[None], state, memory["notes"])
+        if not self.trusted:
+            _check(output, self.network, len(observations))
         memory["state"] = output.state.float().cpu().numpy()
         return Step(features, new_game, penalty, output.logits[0] + penalty, output.waits[0])
 
@@ -67,6 +69,17 @@ class NetworkPolicy(Policy):
         counts = self.network.counts(features, waits).nan_to_num().cpu().numpy()
         patience = np.expm1(2 * observations[:, OBSERVATION.start["patience"]])
         return np.stack([actions, np.minimum(counts, patience).round().astype(np.int64)], axis=1)
+
+
+def _check(output: Output, network: Network, seats: int) -> None:
+    name = type(network).__name__
+    if not isinstance(output, Output):
+        raise ValueError(f"{name} must return a networks.Output, not a {type(output).__name__}")
+    per_action = (1, seats, len(ACTIONS))
+    wanted = {"logits": per_action, "waits": per_action, "state": (seats, network.state_size)}
+    for field, shape in wanted.items():
+        if (found := tuple(getattr(output, field).shape)) != shape:
+            raise ValueError(f"{name}'s {field} must have shape {shape} here, not {found}")
 
 
 def pick(values: Tensor, actions: Tensor) -> Tensor:

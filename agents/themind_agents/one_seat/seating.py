@@ -31,7 +31,7 @@ class Seating:
     def __init__(
         self, partners: Any, seat: Any, games: int, decisions: bool, game: Settings
     ) -> None:
-        self.drawn = isinstance(seat, str) and seat.lower() == "random"
+        self.drawn = isinstance(seat, str) and seat.lower() in ("random", "any")
         if not self.drawn and not (isinstance(seat, int | np.integer) and 0 <= seat < game.players):
             raise ValueError(f'seat must be from 0 to {game.players - 1} or "random", not {seat!r}')
         if isinstance(partners, Sequence | np.ndarray) and not isinstance(partners, str):

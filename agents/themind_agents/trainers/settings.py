@@ -72,7 +72,7 @@ class GamesSettings(TrainerSettings):
     @field_validator("seat", mode="before")
     @classmethod
     def _any_seat(cls, seat: Any) -> Any:
-        return None if str(seat).lower() == "any" else seat
+        return None if str(seat).lower() in ("any", "random") else seat
 
     @model_validator(mode="after")
     def _shares_fit(self) -> Self:

@@ -34,7 +34,7 @@ class Checked(BaseModel):
         tidied = {key: plain(value) for key, value in values.items()}
         for key, value in list(tidied.items()):
             if key not in cls.model_fields:
-                raise ValueError(f"unknown setting {key!r}; {cls._advice(key)}")
+                raise ValueError(f"unknown setting {key!r}; {cls.advice(key)}")
             kind = cls.model_fields[key].annotation
             if isinstance(value, bool) and kind is not bool:
                 raise ValueError(f"{key} cannot be {str(value).lower()}")
@@ -49,7 +49,7 @@ class Checked(BaseModel):
         return tidied
 
     @classmethod
-    def _advice(cls, key: object) -> str:
+    def advice(cls, key: object) -> str:
         """A real setting under the wrong heading is likelier than a misspelling."""
         if "." in str(key):
             return "in a file, put each part on a line of its own, indented under the one before"

@@ -63,6 +63,7 @@ def _import_the_game() -> None:
 def list_command() -> None:
     """Name the built-in agents, configs, sweeps, co-plays and studies."""
     from themind_agents import names
+    from themind_agents.partners import HELD_OUT
     from themind_agents.plugins import AGENTS
     from themind_experiments.study import STUDIES
     from themind_experiments.sweep import COPLAYS, SWEEPS
@@ -70,7 +71,8 @@ def list_command() -> None:
     from themind_experiments.typed import shipped
 
     folders = {"Configs": CONFIGS, "Sweeps": SWEEPS, "Co-plays": COPLAYS, "Studies": STUDIES}
-    lists = {"Agents": names() + AGENTS.names()}
+    lists = {"Agents": [name for name in names() if name not in HELD_OUT] + AGENTS.names()}
+    lists["Test partners, not for training"] = list(HELD_OUT)
     lists |= {kind: shipped(folder) for kind, folder in folders.items()}
     for kind, entries in lists.items():
         click.echo(click.wrap_text(f"{kind}: {', '.join(entries)}", subsequent_indent="  "))

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from themind_experiments.cli.options import PATH
+from themind_experiments.cli.options import COUNT, PATH
 
 TUNED = ("sync", "sync-novice", "expert", "expert-novice", "sacrifice")
 
@@ -26,11 +26,13 @@ TUNED = ("sync", "sync-novice", "expert", "expert-novice", "sacrifice")
 )
 @click.option("--players", type=int, multiple=True, help="2, 3 or 4.  [default: all three]")
 @click.option(
-    "--games", type=int, help="In each setting.  [default: 1000 in self-play, 250 for each partner]"
+    "--games",
+    type=COUNT,
+    help="In each setting.  [default: 1000 in self-play, 250 for each partner]",
 )
 @click.option("--seeds-of", metavar="NAME", help="Treat the agents as training seeds of one.")
 @click.option("--division", help="raw or built-in, for an agent that does not tell.")
-@click.option("--steps", type=int, help="Game steps of training, likewise.")
+@click.option("--steps", type=COUNT, help="Game steps of training, likewise.")
 @click.option("--cores", type=int, help="To play on.  [default: all, or one for your own code]")
 @click.option(
     "--store",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,21 @@ import click
 
 PATH = click.Path(path_type=Path)
 Command = Callable[..., Any]
+
+
+class _WholeNumber(click.ParamType):
+    """Written as in a config, where 5e6 is one."""
+
+    name = "integer"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        if isinstance(value, str) and re.fullmatch(r"\d+(\.\d+)?[eE]\d\d?", value):
+            whole, rest = Decimal(value).as_integer_ratio()
+            value = whole if rest == 1 else value
+        return click.INT.convert(value, param, ctx)
+
+
+COUNT = _WholeNumber()
 
 cores_option = click.option(
     "--cores", type=click.IntRange(1), help="[default: all for our agents, one for your own code]"
@@ -36,7 +52,6 @@ def game_settings(
 ) -> dict[str, Any]:
     """What the options say. A dotted key, such as clock.weber, changes that one value of `home`."""
     from themind import Settings
-    from themind._plumbing.validation import suggest
     from themind.changes import changed, dotted
     from themind_experiments.typed import parse_overrides
 
@@ -48,7 +63,9 @@ def game_settings(
     kept = {key: value for key, value in (home or {}).items() if key in parts}
     settings = changed(kept | given, changes)
     if key := min(settings.keys() - Settings.model_fields.keys(), default=None):
-        raise ValueError(f"unknown setting {key!r}; {suggest(key, Settings.model_fields)}")
+        if key == "env":
+            raise ValueError("these are the game's settings, so leave out `env.`")
+        raise ValueError(f"unknown setting {key!r}; {Settings.advice(key)}")
     return settings
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from themind_experiments.cli.options import (
+    COUNT,
     PATH,
     cores_option,
     game_options,
@@ -22,7 +23,7 @@ _json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON,
 @click.command("eval")
 @click.argument("agents", nargs=-1, required=True, metavar="AGENT...")
 @game_options
-@click.option("--games", type=int, help="[default: 2000, or 20 with a language model]")
+@click.option("--games", type=COUNT, help="[default: 2000, or 20 with a language model]")
 @cores_option
 @_json_option
 def eval_command(
@@ -49,7 +50,7 @@ def eval_command(
 @click.argument("agents", nargs=-1, required=True, metavar="AGENT...")
 @game_options
 @click.option(
-    "--games", type=int, help="For each pair.  [default: 1000, or 20 with a language model]"
+    "--games", type=COUNT, help="For each pair.  [default: 1000, or 20 with a language model]"
 )
 @cores_option
 @_json_option
@@ -131,7 +132,7 @@ def _check_outputs(gif: Path | None, save: Path | None) -> None:
 @click.command("record")
 @click.argument("agents", nargs=-1, required=True, metavar="AGENT... | REPLAYS...")
 @game_options
-@click.option("--games", type=int, help="[default: 1000, or 20 with a language model]")
+@click.option("--games", type=COUNT, help="[default: 1000, or 20 with a language model]")
 @click.option("--id", "dataset_id", help="For minari.load_dataset.  [default: themind/NAME-vN]")
 def record_command(
     agents: tuple[str, ...], games: int | None, seed: int, dataset_id: str | None, **game: Any

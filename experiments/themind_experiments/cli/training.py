@@ -1,5 +1,6 @@
 """Commands that train."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,8 +34,11 @@ def _announce(trial: "Trial") -> None:
 @click.command("train")
 @click.argument("config")
 @_overrides_argument
+@click.option("--set", "others", multiple=True, hidden=True)  # as `eval` spells it
 @click.option("--out", type=PATH, help="A new directory for the run.  [default: runs/NAME-N]")
-def train_command(config: str, overrides: tuple[str, ...], out: Path | None) -> None:
+def train_command(
+    config: str, overrides: tuple[str, ...], others: tuple[str, ...], out: Path | None
+) -> None:
     """Train a team from a YAML file or a shipped config, or train a run further."""
     from themind_experiments.sweep import COPLAYS
     from themind_experiments.training import train
@@ -42,16 +46,20 @@ def train_command(config: str, overrides: tuple[str, ...], out: Path | None) -> 
 
     if config in shipped(COPLAYS) and not Path(config).exists():
         raise ValueError(f"{config} needs a population first; run: themind coplay {config}")
-    _show_run(train(config, out, overrides))
+    _show_run(train(config, out, overrides + others))
 
 
 @click.command("resume")
 @click.argument("run", type=PATH)
-def resume_command(run: Path) -> None:
+@click.argument("changes", nargs=-1, metavar="")
+def resume_command(run: Path, changes: tuple[str, ...]) -> None:
     """Continue an interrupted run."""
     from themind_experiments.training import resume
     from themind_experiments.training.run import Run
 
+    if changes:
+        advice = shlex.join(["themind", "train", str(run), *changes])
+        raise ValueError(f"resume takes one run, as it was; to train it further: {advice}")
     if Run(run).finished:
         click.echo("This run had already finished, so nothing was trained.", err=True)
     _show_run(resume(run))

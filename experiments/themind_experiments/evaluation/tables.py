@@ -50,6 +50,7 @@ class Tables:
         rounds, tables = np.divmod(self.playing, TABLES)
         self.observations, self.info = self.env.deal(seed, tables, rounds)
         self.team = Team(policies, size, decisions, seed, stream=numbers.start)
+        self.name = " or ".join(dict.fromkeys(policy.name for policy in policies))
         self.costly, self.idle = is_costly(*policies), 0
         self.idle_share = _idle_share(policies)
 
@@ -60,7 +61,10 @@ class Tables:
     def step(self) -> tuple[Array, Array, Array]:
         """Return the actions, the rewards and which games were cut short. `info` has the rest."""
         actions = self.team.act(self.observations)
-        self.observations, rewards, _, truncated, self.info = self.env.step(actions)
+        try:
+            self.observations, rewards, _, truncated, self.info = self.env.step(actions)
+        except ValueError as error:
+            raise ValueError(f"{self.name} gave a wrong answer: {error}") from None
         return actions, rewards, truncated
 
     def counted(self, rows: Array) -> Array:

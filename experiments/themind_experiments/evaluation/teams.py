@@ -1,6 +1,7 @@
 """Seating a team, and the game that it plays unless it is told otherwise."""
 
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 from themind import Settings
@@ -40,6 +41,8 @@ def team_name(agents: Sequence[str]) -> str:
 
 
 def default_games(policies: Sequence[Policy], usual: int, asked: int | None) -> int:
+    if not isinstance(asked, Real | None):
+        raise ValueError(f"games must be a number, not {asked!r}; a team of agents is one list")
     if asked is not None:
         return asked
     return COSTLY_GAMES if is_costly(*policies) else usual

@@ -73,8 +73,10 @@ class Config(Versioned):
         return Config.of, (self.plain(),)
 
     @classmethod
-    def _advice(cls, key: object) -> str:
-        advice = super()._advice(key)
+    def advice(cls, key: object) -> str:
+        if key == "base":
+            return "a file with this key is for `themind sweep` or `themind coplay`"
+        advice = super().advice(key)
         if advice.startswith("choose"):
             return f"{advice}; if it is your own trainer, name its file with --plugin"
         return advice

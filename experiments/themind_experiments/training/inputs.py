@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from themind_agents import Policy, load_policy, names
-from themind_agents.loading import BEST
+from themind_agents.loading import BEST, advice_for
 from themind_agents.plugins import AGENTS
 from themind_agents.weights import SHIPPED
 
@@ -27,8 +27,8 @@ def file_of(agent: str) -> Path:
     path = path / BEST if path.is_dir() else path
     if not path.is_file():
         raise ValueError(
-            f"{agent!r} is neither built in nor a run; give an agent of your own a name with "
-            "register_agent, and name its file with --plugin"
+            f"{agent!r} is neither built in nor a run; {advice_for(agent)} (give an agent of your "
+            "own a name with register_agent, and name its file with --plugin)"
         )
     return path
 
