@@ -23,7 +23,7 @@ blind_mode, cross_play = _page(tables.blind_mode), _page(tables.cross_play)
 
 def headline() -> str:
     """The README's table: a few entries with two players, without intervals."""
-    shown = ("generalist", "raw-2p", "raw-mappo", "adaptive-2p", "expert", "counter")
+    shown = ("generalist", "raw-2p", "quickstart", "raw-mappo", "adaptive-2p", "expert", "counter")
     columns = {name: pick for name, pick in tables.HEADLINES.items() if name != "Worst family"}
     by_name, rows = {entry.name: entry for entry in _stored()}, []
     for entry in (by_name[name] for name in shown if name in by_name):
