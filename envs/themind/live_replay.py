@@ -4,6 +4,7 @@ import errno
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -47,11 +48,12 @@ def reopen(path: Path) -> Replay:
 
 
 def _untorn(content: bytes) -> bytes:
-    """A power cut may have torn the last line, which is then dropped."""
-    kept, added, _ = content.rpartition(_NEXT)
-    try:
-        json.loads(content)
-    except ValueError:
-        if added and content.startswith(_BEGINNING) and not content.endswith(_END):
-            return kept + _END
+    """Keep every whole event. A power cut may tear the last write, or leave zeros in its place."""
+    if content.startswith(_BEGINNING):
+        written = content.partition(b"\0")[0]
+        unclosed = written.removesuffix(b",}").rstrip(b",\n]")
+        for mended in (written, unclosed + _END, written.rpartition(_NEXT)[0] + _END):
+            with suppress(ValueError):
+                json.loads(mended)
+                return mended
     return content

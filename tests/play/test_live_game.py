@@ -4,7 +4,7 @@ import pytest
 import themind
 from themind import PLAY, RAISE_HAND, STOP, WAIT, Replay, Settings
 from themind.live import LiveGame, Move
-from themind.live_replay import append_events, reopen
+from themind.live_replay import append_events, load_so_far, reopen
 from themind_agents import load
 
 HANDS = {"hands": [[10, 40, 70], [20, 30, 80]], "level": 3}
@@ -92,3 +92,18 @@ def test_a_growing_replay_is_whole_after_each_event_and_survives_a_torn_line(tmp
         assert Replay.load(path).events == game.events
     path.write_bytes(path.read_bytes()[:-40])
     assert reopen(path).events == game.events[:-1]
+
+
+@pytest.mark.parametrize("filler", [b"", b"\0" * 9, b"\0" * 9 + b"]}"])
+def test_wherever_a_write_is_torn_every_whole_event_is_kept(tmp_path, filler):
+    game, path = LiveGame(Settings(), 0, HANDS), tmp_path / "game.json"
+    Replay(settings=game.settings, events=game.events).save(path)
+    for seat in (0, 1):
+        before = path.read_bytes()
+        append_events(path, game.act(Move(3.0, seat, PLAY)))
+        after = path.read_bytes()
+        for cut in range(len(before) - 1, len(after) + 1):
+            path.write_bytes(after[:cut] + before[cut:] + filler)
+            whole = cut >= len(after) - 2
+            assert load_so_far(path).events == game.events[: None if whole else -1]
+        path.write_bytes(after)
