@@ -82,7 +82,8 @@ class _Worker:
         self._given[0] = number
 
     def wait_briefly(self) -> None:
-        wait_until_done(self._done, self._begun)
+        if self._done[0] < self._begun:  # or a busy thread could take the GIL for nothing
+            wait_until_done(self._done, self._begun)
 
     def _serve(self) -> None:
         while True:
