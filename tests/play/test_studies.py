@@ -141,6 +141,7 @@ async def test_a_restart_resumes_in_mid_game_with_the_agents_memory(tmp_path):
         await enter.until(lambda: len(after.seen) == 5)
     assert after.seen[:4] == before.seen
     export(tmp_path)
+    assert rows(tmp_path, "participants")[0]["simulated"] == "False"
     [game] = rows(tmp_path, "games")
     assert (game["ending"], game["pauses"]) == ("unfinished", "1")
     assert [event["card"] for event in rows(tmp_path, "events")] == ["", "2", "9", "50"]
@@ -217,6 +218,18 @@ def test_data_are_never_mixed_with_another_studys(tmp_path):
         folder.held_for(small()).__enter__()
     arguments = [str(folder.path / "study.yaml"), "--out", str(folder.path), "--export"]
     assert CliRunner().invoke(study_command, arguments).output.count("Wrote") == 4
+
+
+def test_an_organisers_own_participants_are_not_taken_for_ours(scratch):
+    (scratch / "participants").mkdir()
+    own = {"study.yaml": to_yaml(SMALL), "participants.csv": "name", "participants/form.pdf": "x"}
+    for name, text in own.items():
+        (scratch / name).write_text(text)
+    for options in ([], ["--out", "."]):
+        assert CliRunner().invoke(study_command, ["study.yaml", "--export", *options]).exit_code
+    with pytest.raises(ValueError, match="other files"), StudyFolder(scratch).held_for(small()):
+        pass
+    assert {name: (scratch / name).read_text() for name in own} == own
 
 
 def test_an_organisers_own_study_yaml_is_not_overwritten(tmp_path):

@@ -83,7 +83,8 @@ def study_command(
 
     source = Path(config).expanduser()
     own = StudyFolder(source.parent if source.name == "study.yaml" else source)
-    study = own.study() if own.begun else load_study(config)
+    is_folder = len(source.parts) > 1 and not source.suffix and not source.is_file()
+    study = own.study() if own.begun or is_folder else load_study(config)
     folder = StudyFolder(out or (own.path if own.begun else Path("studies", study.name)))
 
     def started(address: str) -> None:

@@ -38,7 +38,7 @@ class Participant(BaseModel):
     started: datetime
     finished: datetime | None = None
     introduced: bool = False
-    simulated: bool = False  # an agent stood in for them, in a rehearsal
+    simulated: bool | None = None  # an agent stood in for them; None if that was not recorded
     answers: dict[str, dict[str, int | str]] = {}  # by condition and question
 
     @property
@@ -64,6 +64,7 @@ def enrol(study: Study, others: Iterable[Participant], id: str, token: str) -> P
         code=study.completion_code or f"M{secrets.token_hex(4).upper()}",
         games=[PlannedGame(condition=name, seed=secrets.randbits(48)) for name in conditions],
         started=now(),
+        simulated=False,
     )
 
 
@@ -74,12 +75,14 @@ class StudyFolder:
 
     @property
     def begun(self) -> bool:
-        """A study.yaml alone may be the organiser's own, which must not be overwritten."""
-        return self._config.exists() and (self.path / "participants").is_dir()
+        """An organiser may have a study.yaml and participants/ too, which must stay as they are."""
+        people, games = self.path / "participants", self.path / "games"
+        nobody_yet = people.is_dir() and games.is_dir() and not any(people.glob("[!.]*"))
+        return self._config.is_file() and (nobody_yet or bool(self.participants()))
 
     def study(self) -> Study:
-        if not self._config.is_file():
-            raise ValueError(f"{self.path} is not a study's folder: it has no study.yaml")
+        if not self.begun:
+            raise ValueError(f"{self.path} is not a study's folder: no study has begun there")
         return load_study(self._config)
 
     def replay_path(self, participant: Participant, place: int) -> Path:
