@@ -8,7 +8,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from themind._plumbing.validation import likely_meant, suggest
+from themind._plumbing.validation import likely_meant
 from themind_agents import weights
 from themind_agents.adapters.copies import is_sb3_model
 from themind_agents.adapters.language import LanguageModel, endpoint
@@ -62,15 +62,18 @@ def load_policy(agent: Any) -> Policy:
 
 def advice_for(unknown: str) -> str:
     """The agent, run or import path that may have been meant."""
-    path, known = Path(unknown).expanduser(), names() + AGENTS.names()
-    folder = path.parent if len(path.parts) > 1 else Path("runs")
-    runs = {best.parent.name: best.parent for best in folder.glob(f"*/{BEST}")}
     module, _, attribute = unknown.rpartition(".")
     if module and Path(f"{module}.py").is_file():
         return f"did you mean '{module}:{attribute}'?"
-    if not likely_meant(unknown, known) and (run := likely_meant(path.name, runs)):
-        return f"did you mean '{runs[run]}'?"
-    return suggest(unknown, known) if likely_meant(unknown, known) else "see `themind list`"
+    meant = likely_meant(unknown, names() + AGENTS.names()) or likely_run(Path(unknown))
+    return f"did you mean '{meant}'?" if meant else "see `themind list`"
+
+
+def likely_run(path: Path) -> Path | None:
+    """One with a like name, beside this path or in `runs`."""
+    folder = path.expanduser().parent if len(path.parts) > 1 else Path("runs")
+    name = likely_meant(path.name, [best.parent.name for best in folder.glob(f"*/{BEST}")])
+    return folder / name if name else None
 
 
 def load_policies(agents: Iterable[Any]) -> list[Policy]:

@@ -29,7 +29,8 @@ from themind_experiments.benchmark import (
 from themind_experiments.cli import themind as cli
 from themind_experiments.evaluation import evaluate
 from themind_experiments.evaluation.games import results
-from themind_experiments.training import train
+from themind_experiments.training import make_trainer, train
+from themind_experiments.training.config import load_config
 
 NAMES = ["<b>x</b>", "=1+1", "$a_$ | [red]\x1b[2J"]
 
@@ -99,6 +100,8 @@ def test_training_on_a_test_partner_marks_the_run_and_those_that_start_from_it(s
     clean = train("quickstart", "clean", TINY_PPO | {"ppo.partners": ["strangers"]}, True)
     with pytest.warns(UserWarning, match="test partners"):
         met = train("quickstart", "met", TINY_PPO | {"ppo.partners": ["Test1-slow"]}, True)
+    by_path = {"ppo.partners": [str(specialists.WEIGHTS / "test2-mappo-silent.safetensors")]}
+    assert make_trainer(load_config("quickstart", TINY_PPO | by_path)).met_test_partners
     with pytest.warns(UserWarning, match="test partners"):
         heir = train("quickstart", "heir", TINY_PPO | {"init_from": "met"}, True)
 

@@ -49,6 +49,13 @@ def test_both_sides_play_one_game():
     assert (table.mode, table.players) == ("blind", 3)
 
 
+def test_the_sacrifice_is_allowed_if_anyone_uses_it():
+    plain = at_home(sacrifice=False)
+    assert compare(plain, "counter", 4, partner="sacrifice").settings.sacrifice
+    assert compare(plain, "sacrifice", 4).settings.sacrifice
+    assert not compare(plain, "counter", 4).settings.sacrifice
+
+
 def test_a_summary_is_not_taken_for_the_scores_of_games():
     result = evaluate("counter", 20)
     for summary in (result, result.levels, [result.levels] * 2, [result] * 2):

@@ -29,6 +29,8 @@ def run(line):
         ("eval three", "did you mean 'runs/three'"),
         ("resume runs/thre", "there is no run runs/thre; did you mean 'runs/three'"),
         ("resume runs/three steps=2e6", "themind train runs/three steps=2e6"),
+        ("resume runs/three runs/three", "one run at a time"),
+        ("study studies/missing --export", "no study has begun there"),
         ("eval runs", "write runs/*/"),
         ("eval mine.Agent", "did you mean 'mine:Agent'"),
         ("eval mine.py", "write mine.py:NAME"),

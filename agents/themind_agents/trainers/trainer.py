@@ -45,7 +45,9 @@ class Trainer(ABC):
     ) -> None:
         self.game, self.settings, self.seed, self.partners = game, settings, seed, partners
         self.steps = self.earlier_steps = 0  # of games, summed over the batch
-        self.met_test_partners = any(agent.name in HELD_OUT for agent in with_members(partners))
+        self.met_test_partners = any(
+            agent.name.removesuffix(".safetensors") in HELD_OUT for agent in with_members(partners)
+        )
         if settings.device == "cuda" and not torch.cuda.is_available():
             raise ValueError("device is cuda, but torch finds no GPU; use cpu")
         self.device = torch.device(settings.device)

@@ -57,9 +57,11 @@ def resume_command(run: Path, changes: tuple[str, ...]) -> None:
     from themind_experiments.training import resume
     from themind_experiments.training.run import Run
 
+    if not all("=" in change and not Path(change).exists() for change in changes):
+        raise ValueError("resume takes one run at a time")
     if changes:
         advice = shlex.join(["themind", "train", str(run), *changes])
-        raise ValueError(f"resume takes one run, as it was; to train it further: {advice}")
+        raise ValueError(f"resume takes a run as it was; to train it further: {advice}")
     if Run(run).finished:
         click.echo("This run had already finished, so nothing was trained.", err=True)
     _show_run(resume(run))

@@ -47,7 +47,9 @@ def compare(
         raise ValueError("each side needs at least one agent")
     agents = [*sides[0], *sides[1]]
     partners = [] if partner is None else [load_policy(partner)]
-    table = Settings.of(published_for(agents + partners) | _common_home(agents, settings))
+    published = published_for(agents + partners)
+    chosen = {"sacrifice": published["sacrifice"]} | settings  # allowed if anyone uses it
+    table = Settings.of(published | _common_home(agents, chosen))
     games = default_games(agents + partners, GAMES, games)
 
     teams = ([agent, *(partners or [agent]) * (table.players - 1)] for agent in agents)

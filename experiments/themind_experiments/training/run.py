@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from themind._plumbing.files import write_atomically
 from themind._plumbing.versions import check_stamp, stamp
-from themind_agents.loading import BEST, EVALUATION, LAST, advice_for
+from themind_agents.loading import BEST, EVALUATION, LAST, likely_run
 from themind_experiments.training.config import Config, upgraded
 from themind_experiments.training.inputs import Inputs, suffix_of
 from themind_experiments.typed import blaming, read_yaml, to_yaml
@@ -45,7 +45,9 @@ class Run:
 
     def config(self) -> Config:
         if not self.path.exists():
-            raise ValueError(f"there is no run {self.path}; {advice_for(str(self.path))}")
+            meant = likely_run(self.path)
+            advice = f"; did you mean '{meant}'?" if meant else ""
+            raise ValueError(f"there is no run {self.path}{advice}")
         if not self.config_file.is_file():
             raise ValueError(f"{self.path} is not a run directory: it has no config.yaml")
         if self.facts_file.exists():
