@@ -290,7 +290,7 @@ def test_the_report_opens_on_pictures_and_folds_its_long_tables(saved):
         (page := browser.new_page()).goto((saved / "report.html").as_uri())
         shown = page.locator("img:visible, table:visible")
         assert shown.evaluate_all("all => all.map(e => e.tagName)") == [*["IMG"] * 3, "TABLE"]
-        assert page.locator("td:visible").first.inner_text() == "<b>x</b>"
+        assert "<b>x</b>" in page.locator("tr.new td:first-child:visible").all_inner_texts()
         page.get_by_text("Every setting", exact=True).click()
         assert page.locator("table:visible").count() == 2 and not page.locator("b").count()
         browser.close()
