@@ -2,6 +2,8 @@ PYTHON ?= python3
 # The newest that PettingZoo installs on.
 NEWEST_PYTHON ?= python3.14
 INSTALL = -m pip install --quiet --no-compile --constraint requirements/constraints.txt
+# Installs leave the bytecode to first use. Without it, every process would compile torch again.
+unexport PYTHONDONTWRITEBYTECODE
 
 BASE_TESTS = $(addprefix tests/, env/test_batch.py env/test_bad_input.py env/test_foreign_arrays.py \
 	env/test_pettingzoo.py env/test_rendering.py integrations/test_gymnasium.py \
