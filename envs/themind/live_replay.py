@@ -35,7 +35,10 @@ def sync(path: Path) -> None:
 
 def load_so_far(path: str | Path) -> Replay:
     """Load a replay whose game may not have ended, and leave the file as it is."""
-    return Replay.parse(_untorn(Path(path).read_bytes()), path)
+    try:
+        return Replay.load(path)
+    except ValueError:
+        return Replay.parse(_untorn(Path(path).read_bytes()), path)
 
 
 def reopen(path: Path) -> Replay:

@@ -78,7 +78,7 @@ class StudyFolder:
         """An organiser may have a study.yaml and participants/ too, which must stay as they are."""
         people, games = self.path / "participants", self.path / "games"
         nobody_yet = people.is_dir() and games.is_dir() and not any(people.glob("[!.]*"))
-        return self._config.is_file() and (nobody_yet or bool(self.participants()))
+        return self._config.is_file() and (nobody_yet or any(self._read_participants()))
 
     def study(self) -> Study:
         if not self.begun:
@@ -89,8 +89,10 @@ class StudyFolder:
         return self.path / "games" / f"{participant.number:04}-{place + 1:02}.json"
 
     def participants(self) -> list[Participant]:
-        found = map(_read, (self.path / "participants").glob("[0-9]*.json"))
-        return sorted(found, key=lambda participant: participant.number)
+        return sorted(self._read_participants(), key=lambda participant: participant.number)
+
+    def _read_participants(self) -> Iterator[Participant]:
+        return map(_read, (self.path / "participants").glob("[0-9]*.json"))
 
     def save(self, participant: Participant) -> None:
         stored = {"stamp": stamp("participant"), **participant.model_dump(mode="json")}
