@@ -77,9 +77,10 @@ def benchmark(
 
     names = numbered([printable(policy.name) for policy in policies])  # one may be given twice
     runs = dict(zip(names, policies, strict=True))
-    if seeds_of and any(policy.met_test_partners for policy in policies):
-        seeds_of += MET_TEST_PARTNERS
-    facts = {run: _facts(run, policy, seeds_of, division, steps) for run, policy in runs.items()}
+    facts = {}
+    for run, policy in runs.items():
+        agent = _entry_name(seeds_of, policies) if seeds_of else _entry_name(run, [policy])
+        facts[run] = _facts(run, policy, agent, division, steps)
     pairings = list(_pairings(runs, facts, cells, games))
     if (rows := sum(pairing.job.games for pairing in pairings)) > MAX_ROWS:
         raise ValueError(f"that makes {rows:,} games, and a table holds {MAX_ROWS:,} at most")
@@ -98,8 +99,12 @@ def job_for(cell: Cell, agent: Policy, partner: Policy, games: int | None = None
     return Job([agent, *[partner] * (cell.players - 1)], settings, games or cell.games, cell.seed)
 
 
+def _entry_name(name: str, seeds: Sequence[Policy]) -> str:
+    return printable(name) + MET_TEST_PARTNERS * any(seed.met_test_partners for seed in seeds)
+
+
 def _facts(
-    run: str, policy: Policy, method: str | None, division: str | None, steps: int | None
+    run: str, policy: Policy, agent: str, division: str | None, steps: int | None
 ) -> dict[str, Any]:
     division = division and choose("division", division, (RAW, BUILT_IN))
     if division == RAW and policy.raw is False:
@@ -107,9 +112,7 @@ def _facts(
     if steps is not None and not 0 <= steps < 2**63:
         raise ValueError(f"steps must be a count from 0 up, not {steps}")
     return {
-        "agent": printable(method)
-        if method
-        else run + MET_TEST_PARTNERS * policy.met_test_partners,
+        "agent": agent,
         "run": run,
         "division": division or _DIVISIONS[policy.raw],
         "steps": policy.steps if steps is None else steps,

@@ -54,10 +54,11 @@ def compare(
 
     teams = ([agent, *(partners or [agent]) * (table.players - 1)] for agent in agents)
     played = results_of([Job(team, table, games, seed) for team in teams], cores)
-    scores, most = zip(*(_scored(results, table, score) for results in played), strict=True)
-    our_scores, their_scores = np.split(np.array(scores), [len(sides[0])])
-    lead = difference(our_scores, their_scores, most[0])
-    return Comparison(lead, mean_of(our_scores, most[0]), mean_of(their_scores, most[0]), table)
+    scores = np.array([_scored(results, table, score) for results in played])
+    our_scores, their_scores = np.split(scores, [len(sides[0])])
+    most = {"win_rate": 1, "mistakes": math.inf}.get(score, len(table.levels))
+    lead = difference(our_scores, their_scores, most)
+    return Comparison(lead, mean_of(our_scores, most), mean_of(their_scores, most), table)
 
 
 def _common_home(agents: Sequence[Policy], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -73,11 +74,7 @@ def _common_home(agents: Sequence[Policy], given: Mapping[str, Any]) -> dict[str
     return home | dict(given)
 
 
-def _scored(results: Array, table: Settings, score: str) -> tuple[Array, float]:
-    """Each game's score, and the most that it can be."""
-    return {
-        "levels": (results["levels_cleared"], len(table.levels)),
-        "clean_levels": (cleanly_cleared(results, table).sum(axis=1), len(table.levels)),
-        "win_rate": (results["won"], 1),
-        "mistakes": (results["mistakes"], math.inf),
-    }[score]
+def _scored(results: Array, table: Settings, score: str) -> Array:
+    if score == "clean_levels":
+        return cleanly_cleared(results, table).sum(axis=1)
+    return results[{"levels": "levels_cleared", "win_rate": "won", "mistakes": "mistakes"}[score]]
